@@ -1,0 +1,85 @@
+# `make help` lists the targets. Every C file under sim/ and tests/ is found by its name.
+
+BUILD   ?= build
+PREFIX  ?= /usr/local
+CFLAGS  ?= -O2 -g
+
+PACKAGES := glib-2.0 gio-2.0 gio-unix-2.0 libcjson gsl lua5.4
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+            -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+
+# Expanded on first use, since `make deps run` installs the packages after reading this file.
+PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := \
+    $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES))))$(PACKAGE_CFLAGS)
+LIBS = $(shell pkg-config --libs $(PACKAGES)) $(EXTRA_LIBS) -lm
+
+# No fused multiply-add: it would make results differ between x86-64 and aarch64.
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -ffp-contract=off -Isim -Itests -I$(BUILD)/gen \
+           $(PACKAGE_CFLAGS) $(WARNINGS) $(CPPFLAGS)
+
+objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+PROGRAM         := $(BUILD)/slicesim
+LIBRARY         := $(BUILD)/libslicesim.a
+CLI_SOURCES     := $(sort $(wildcard sim/cli/*.c))
+LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(sort $(shell find sim -name '*.c')))
+BUILTIN_FILES   := $(sort $(wildcard models/*.json models/*/*.json models/*/*.csv \
+                                     policies/*.lua traces/*.csv))
+COMMANDS        := $(patsubst sim/cli/cmd_%.c,%,$(filter sim/cli/cmd_%,$(CLI_SOURCES)))
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all deps clean help FORCE
+
+all: $(PROGRAM) ## Build the program
+
+include $(sort $(wildcard mk/*.mk))
+
+deps: ## Install the missing Debian packages
+	@scripts/install-packages $(DEBIAN_PACKAGES)
+
+clean: ## Remove what was built
+	rm -rf $(BUILD)
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | sort | expand -t 16
+
+# With `make -j deps run`, nothing may compile before the packages are there.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+$(PROGRAM): $(call objects_of,$(CLI_SOURCES)) $(LIBRARY)
+	@echo LINK $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) $(LIBS)
+
+$(LIBRARY): $(call objects_of,$(LIBRARY_SOURCES)) $(BUILD)/gen/builtin.o
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	@echo CC $<
+	@$(CC) $(LANGUAGE) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+# Generated lists are replaced only when they change, so that nothing is rebuilt needlessly.
+keep_if_same = cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+
+$(BUILD)/obj/sim/cli/main.o: $(BUILD)/gen/commands.inc
+$(BUILD)/gen/commands.inc: FORCE
+	@mkdir -p $(@D)
+	@echo '$(COMMANDS:%=COMMAND(%))' > $@.new; $(keep_if_same)
+
+$(BUILD)/gen/builtin.xml: FORCE
+	@mkdir -p $(@D)
+	@{ echo '<gresources><gresource prefix="/">'; \
+	   $(foreach file,$(BUILTIN_FILES),echo '<file>$(file)</file>';) \
+	   echo '</gresource></gresources>'; } > $@.new; $(keep_if_same)
+
+$(BUILD)/gen/builtin.o: $(BUILD)/gen/builtin.xml $(BUILTIN_FILES) | $(AFTER_DEPS)
+	@echo EMBED models policies traces
+	@glib-compile-resources --generate-source --manual-register --c-name builtin \
+	    --target $(@:.o=.c) $<
+	@$(CC) $(PACKAGE_CFLAGS) $(CFLAGS) -c -o $@ $(@:.o=.c)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+DEBIAN_PACKAGES += gcc libc6-dev pkg-config libglib2.0-dev libcjson-dev libgsl-dev liblua5.4-dev
