@@ -1,0 +1,59 @@
+#include "support/files.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static char *scratch_folder;
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *position)
+{
+    return remove(path);
+}
+
+static void remove_scratch_folder(void)
+{
+    nftw(scratch_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+static const char *interned_path(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_intern_string(path);
+}
+
+const char *scratch_path(const char *name)
+{
+    if (!scratch_folder) {
+        scratch_folder = g_dir_make_tmp("slicesim-test-XXXXXX", NULL);
+        g_assert_nonnull(scratch_folder);
+        atexit(remove_scratch_folder);
+    }
+    return interned_path(scratch_folder, name);
+}
+
+const char *scratch_file(const char *name, const char *text)
+{
+    const char *path = scratch_path(name);
+    g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+    return path;
+}
+
+char *file_text(const char *path)
+{
+    char *text = NULL;
+    g_autoptr(GError) error = NULL;
+    g_file_get_contents(path, &text, NULL, &error);
+    g_assert_no_error(error);
+    return text;
+}
+
+const char *outside_data(const char *name)
+{
+    const char *folder = g_getenv("SLICESIM_DATA");
+    if (folder)
+        return interned_path(folder, name);
+    g_test_skip("SLICESIM_DATA is not set");
+    return NULL;
+}
