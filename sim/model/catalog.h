@@ -1,0 +1,42 @@
+/* The GPUs and applications of a run: the built-in ones, and those of the user's files. Immutable,
+ * so threads may share it. */
+#pragma once
+
+#include "model/app.h"
+
+typedef struct Catalog Catalog;
+
+/* `paths` ends with NULL. A model replaces an earlier one of the same name. */
+Catalog *catalog_load(const char *const *paths, GError **error);
+void catalog_free(Catalog *catalog);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
+
+/* The same models, with each fitted or assumed parameter of each application scaled by a factor of
+ * mean 1 and relative spread `spread`, drawn from `seed` and the names alone. Applications keep
+ * their indexes and footprints. The copy borrows the GPUs of `catalog`. */
+Catalog *catalog_perturb(const Catalog *catalog, double spread, guint64 seed);
+
+/* SHA-256 of the model files, in hexadecimal. */
+const char *catalog_hash(const Catalog *catalog);
+
+guint catalog_gpu_count(const Catalog *catalog);
+const GpuModel *catalog_gpu(const Catalog *catalog, guint index);
+const GpuModel *catalog_find_gpu(const Catalog *catalog, const char *name, GError **error);
+
+guint catalog_app_count(const Catalog *catalog);
+const App *catalog_app(const Catalog *catalog, guint index);
+const App *catalog_find_app(const Catalog *catalog, const char *name, GError **error);
+
+/* The applications that jobs draw from unless the user gives a mix. Ends with NULL. */
+const App *const *catalog_default_mix(const Catalog *catalog);
+
+/* The GPU to use where the user names none: the one type that all these applications were modelled
+ * on, or else the catalog's default. */
+const GpuModel *catalog_gpu_for(const Catalog *catalog, const App *const *apps, guint count);
+
+/* Of `candidates`, the application nearest to a job's figures, either of which may be NAN. */
+const App *app_nearest(const App *const *candidates, guint count, const GpuModel *gpu,
+                       double sm_activity, double mem_gib);
+
+/* The weakest provenance among the parameters that model `app` on `gpu`. */
+Provenance app_provenance(const App *app, const GpuModel *gpu);

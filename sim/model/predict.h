@@ -1,0 +1,39 @@
+/* The one prediction: given a GPU, its cap and the jobs on it, how fast does each run and what does
+ * the GPU draw? It is pure, allocates nothing, and may be called from any thread. */
+#pragma once
+
+#include "model/app.h"
+#include "model/placement.h"
+
+/* What a GPU is given from outside. */
+typedef struct {
+    double power_cap_w;
+} GpuSupply;
+
+typedef struct {
+    const Workload *workload; /* its footprint matters only where `offload_gib` is above 0 */
+    const Placement *placement;
+    double offload_gib;
+    guint instance; /* tenants inside one MIG instance have the same number; ignored with MIG off */
+} Tenant;
+
+typedef struct {
+    double speed; /* against alone on `full` at the default cap, where it is exactly 1 */
+    double unthrottled_speed; /* what `speed` would be at the top clock */
+    double used_sms;          /* occupancy times SMs; never sums to more than the tenants hold */
+    double power_w; /* its own dynamic power and its share of the base; sums to the GPU's */
+} TenantPrediction;
+
+typedef struct {
+    double power_w;
+    double clock_mhz;
+    gboolean throttled;
+} GpuPrediction;
+
+/* The tenants must fit together. With none, the GPU draws its idle power. */
+void predict_gpu(const GpuModel *gpu, const GpuSupply *supply, const Tenant *tenants, guint count,
+                 GpuPrediction *whole, TenantPrediction *each);
+
+/* The speed of a workload alone on a whole `gpu`, against alone on a whole `reference`. */
+double predict_relative_speed(const Workload *workload, const GpuModel *gpu,
+                              const GpuModel *reference);

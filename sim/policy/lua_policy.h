@@ -1,0 +1,12 @@
+/* A script running in a Lua state of its own, behind the engine's policy interface. It serves one
+ * replay, on the thread that made it. */
+#pragma once
+
+#include "engine/engine.h"
+#include "policy/script.h"
+
+/* `params` is from policy_script_bind(). Borrows `script` and `cluster`. */
+Policy *lua_policy_new(const PolicyScript *script, const cJSON *params, const ClusterSpec *cluster,
+                       guint seed, GError **error);
+void lua_policy_free(Policy *policy);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policy, lua_policy_free)

@@ -1,0 +1,24 @@
+/* A Lua state in which a user's script can compute and nothing else, the same way on every run.
+ * It is made, used and freed on one thread. */
+#pragma once
+
+#include <glib.h>
+#include <lua.h>
+
+typedef struct Sandbox Sandbox;
+
+/* `file` names the script in errors. `seed` seeds math.random. */
+Sandbox *sandbox_new(const char *file, guint seed);
+void sandbox_free(Sandbox *sandbox);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sandbox, sandbox_free)
+
+/* The memory limit applies only within sandbox_call(), so the host may allocate unprotected. */
+lua_State *sandbox_state(const Sandbox *sandbox);
+
+/* Compiles `source` and pushes it as a function. Fails with SIM_ERROR_INPUT. */
+gboolean sandbox_load(Sandbox *sandbox, const char *source, GError **error);
+
+/* lua_pcall() within the limits of time and memory. Fails with SIM_ERROR_RUN and "file:line:
+ * cause", the line being the script's innermost, even where a C function raised the error. After a
+ * failure the sandbox can only be freed. */
+gboolean sandbox_call(Sandbox *sandbox, int argument_count, int result_count, GError **error);

@@ -1,0 +1,27 @@
+/* The options that describe the cluster and its queue. */
+#pragma once
+
+#include "engine/cluster_spec.h"
+#include "trace/job_list.h"
+
+/* All zeros is the default. */
+typedef struct {
+    const char *gpu;
+    guint gpus;
+    double power_cap_w;
+    QueueRule queue;
+} ClusterOptions;
+extern const Setting cluster_settings[];
+
+/* What the options came to, for results to state. */
+typedef struct {
+    ClusterSpec *spec;
+    char *summary; /* "12 x gh200-96gb capped at 700 W, easy queue" */
+    char *sizing;  /* how the pool was sized from the trace; NULL where the user said */
+    cJSON *inputs; /* the cluster as it ran, with the hash of any file behind it */
+} ClusterChoice;
+
+ClusterChoice *cluster_choose(const ClusterOptions *options, const Catalog *catalog,
+                              const JobList *jobs, GError **error);
+void cluster_choice_free(ClusterChoice *choice);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClusterChoice, cluster_choice_free)
