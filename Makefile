@@ -66,7 +66,7 @@ keep_if_same = cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 $(BUILD)/obj/sim/cli/main.o: $(BUILD)/gen/commands.inc
 $(BUILD)/gen/commands.inc: FORCE
 	@mkdir -p $(@D)
-	@echo '$(COMMANDS:%=COMMAND(%))' > $@.new; $(keep_if_same)
+	@echo '$(foreach name,$(COMMANDS),COMMAND($(name)))' > $@.new; $(keep_if_same)
 
 $(BUILD)/gen/builtin.xml: FORCE
 	@mkdir -p $(@D)
