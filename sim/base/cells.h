@@ -1,0 +1,27 @@
+/* One row of delimited text, split into cells in place. Readers use table.h, which builds on this.
+ */
+#pragma once
+
+#include <glib.h>
+
+enum { CELLS_MAX = 1024 };
+
+typedef struct {
+    char delimiter;  /* ' ' stands for any run of blanks */
+    gboolean quotes; /* as in RFC 4180; otherwise a quote mark is plain text */
+    char comment;    /* starts a line that has no cells; 0 for none */
+} Dialect;
+
+typedef struct {
+    guint count;           /* 0 for a comment, and otherwise at least 1 */
+    guint lines;           /* more than 1 where a quoted cell holds line ends */
+    const char *fault;     /* why the row is malformed; or NULL */
+    char *text[CELLS_MAX]; /* without quotes or surrounding blanks */
+} Cells;
+
+/* Splits the row that starts at `at`, and returns the start of the next one. A row ends with LF,
+ * CRLF, CR or at `end`, where there must be a NUL. */
+char *cells_split(Cells *cells, const Dialect *dialect, char *at, const char *end);
+
+/* A column's name without its letter case, spaces and punctuation: "Job ID" gives "jobid". */
+char *column_key(const char *name);

@@ -1,0 +1,26 @@
+/* Numbers, durations and dates as people and other programs spell them. Each function takes the
+ * whole of `text` or nothing. */
+#pragma once
+
+#include "base/number.h"
+
+typedef enum { SPELLING_OK, SPELLING_WRONG, SPELLING_AMBIGUOUS } Spelling;
+
+enum { PLAIN_NUMBER_SIZE = 64 };
+
+/* '.' or ',' where `text` is a number that can have only that decimal mark, and otherwise 0. */
+char spelling_decimal_mark(const char *text);
+
+/* Rewrites "1.234,5", "1,234.5" or "1 234,5" as "1234.5". Only "1,234" and "1.234" can be read in
+ * two ways: `mark` is the decimal mark for those, or 0 where it is not known. */
+Spelling spelling_plain_number(const char *text, char mark, char plain[PLAIN_NUMBER_SIZE]);
+
+/* "[D-]HH:MM:SS" or "MM:SS", with optional decimals. */
+gboolean parse_clock_time(const char *text, Micros *time);
+
+/* A date with an optional time and zone, as time since 1970; with no zone it is UTC. The date is
+ * 2024-01-31, 2024/01/31, 31.01.2024 or 31 Jan 2024. 01/02/2024 is ambiguous. */
+Spelling parse_date(const char *text, Micros *time);
+
+/* Whether `text` is empty, or a word that programs write for that: "NA", "None", "[N/A]". */
+gboolean spelling_is_missing(const char *text);

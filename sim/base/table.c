@@ -1,0 +1,398 @@
+#include "base/table.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/csv_text.h"
+#include "base/error.h"
+#include "base/spelling.h"
+#include "base/table_header.h"
+
+enum { MARK_SAMPLE_BYTES = 64 << 10, EXACT_DIGITS = 15 };
+
+typedef struct {
+    char *name;   /* the reader's */
+    int position; /* in the file; -1 where it is not there */
+} Column;
+
+struct Table {
+    Input *input, *owned_input;
+    TableHeader *header;
+    Column *columns;
+    guint column_count;
+    int free_text;     /* a position, or -1 */
+    char decimal_mark; /* as the first rows show it; 0 where they do not */
+    gboolean has_dates, has_seconds;
+    gboolean broken; /* nothing more can be read */
+    GError *fault;
+    guint64 line;
+    Cells row;
+};
+
+guint table_add_column(Table *table, const char *name)
+{
+    table->columns = g_renew(Column, table->columns, table->column_count + 1);
+    table->columns[table->column_count] =
+        (Column){g_strndup(name, strcspn(name, "|")), table_header_position(table->header, name)};
+    return table->column_count++;
+}
+
+/* "1,234" and "1.234" take their meaning from numbers such as "0,5" or "12.25" in the same file. */
+static char find_decimal_mark(Table *table)
+{
+    gsize length = MIN(table->input->end - table->input->at, MARK_SAMPLE_BYTES);
+    g_autofree char *sample = g_strndup(table->input->at, length);
+    const char *end = sample + strlen(sample);
+    char mark = 0;
+    for (char *at = sample; at < end && !mark;) {
+        at = cells_split(&table->row, &table->header->dialect, at, end);
+        gboolean is_cut = at == end && length == MARK_SAMPLE_BYTES;
+        for (guint column = 0; column < table->column_count && !mark && !is_cut; column++)
+            mark = spelling_decimal_mark(table_text(table, column));
+    }
+    table->row.count = 0;
+    return mark;
+}
+
+static gboolean check_has_header(const Input *input, const TableHeader *header, GError **error)
+{
+    if (header->count > 0)
+        return TRUE;
+    if (strcspn(input->at, "\r\n") >= INPUT_LINE_MAX)
+        return fail_input(error, "the line is longer than the limit of %d KiB",
+                          INPUT_LINE_MAX >> 10);
+    return fail_input(error, input->at + strlen(input->at) < input->end
+                                 ? "this is not plain text: it holds a NUL byte"
+                                 : "the file is empty");
+}
+
+Table *table_new(Input *input, const TableSpec *spec, GError **error)
+{
+    g_autoptr(Table) table = g_new0(Table, 1);
+    TableHeader *header = table->header = table_header_find(input, spec);
+    table->input = input;
+    table->line = input->line + MAX(header->lines, 1) - 1;
+    if (!check_has_header(input, header, error) || !table_header_check(header, spec, error)) {
+        g_prefix_error(error, "%s:%" G_GUINT64_FORMAT ": ", input->name, table->line);
+        return NULL;
+    }
+    input->at += header->bytes;
+    input->line += header->lines;
+    for (const char *const *name = spec->columns; *name; name++)
+        table_add_column(table, *name);
+    table->free_text = spec->free_text ? table_header_position(header, spec->free_text) : -1;
+    table->decimal_mark = find_decimal_mark(table);
+    return g_steal_pointer(&table);
+}
+
+Table *table_open(const char *path, const char *const *columns, guint required, GError **error)
+{
+    g_autoptr(Input) input = input_open(path, error);
+    Table *table = input ? table_new(input, &(TableSpec){columns, required}, error) : NULL;
+    if (table)
+        table->owned_input = g_steal_pointer(&input);
+    return table;
+}
+
+void table_free(Table *table)
+{
+    for (guint i = 0; i < table->column_count; i++)
+        g_free(table->columns[i].name);
+    g_free(table->columns);
+    table_header_free(table->header);
+    input_free(table->owned_input);
+    g_clear_error(&table->fault);
+    g_free(table);
+}
+
+gboolean table_has(const Table *table, guint column)
+{
+    return table->columns[column].position >= 0;
+}
+
+const char *const *table_names(const Table *table)
+{
+    return (const char *const *)table->header->names;
+}
+
+guint64 table_line(const Table *table)
+{
+    return table->line;
+}
+
+gboolean table_ok(const Table *table)
+{
+    return !table->fault;
+}
+
+gboolean table_check(Table *table, GError **error)
+{
+    if (!table->fault)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&table->fault));
+    return FALSE;
+}
+
+/* Takes `message`. */
+static void set_fault(Table *table, char *message)
+{
+    if (!table->fault)
+        error_set(&table->fault, SIM_ERROR_INPUT, "%s:%" G_GUINT64_FORMAT ": %s",
+                  table->input->name, table->line, message);
+    g_free(message);
+}
+
+void table_fault(Table *table, guint column, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *words = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    int position = table->columns[column].position;
+    if (position < 0) {
+        set_fault(table,
+                  g_strdup_printf("there is no column %s; %s", table->columns[column].name, words));
+        return;
+    }
+    g_autofree char *name = error_excerpt(table->header->names[position]);
+    g_autofree char *text = error_excerpt(table_text(table, column));
+    set_fault(table,
+              *text ? g_strdup_printf("%s (column %d) is '%s'; %s", name, position + 1, text, words)
+                    : g_strdup_printf("%s (column %d) is empty; %s", name, position + 1, words));
+}
+
+static gboolean is_empty_from(const Cells *row, guint first)
+{
+    for (guint i = first; i < row->count; i++)
+        if (*row->text[i])
+            return FALSE;
+    return TRUE;
+}
+
+/* Blank rows, notes, code fences, and the header again where files were joined. */
+static gboolean is_filler(const Table *table)
+{
+    const Cells *row = &table->row;
+    if (row->fault)
+        return FALSE;
+    if (is_empty_from(row, 0))
+        return TRUE;
+    if (row->count == 1 && (*row->text[0] == '#' || g_str_has_prefix(row->text[0], "```")))
+        return TRUE;
+    if (row->count < table->header->count || *row->text[0] != *table->header->names[0])
+        return FALSE;
+    for (guint i = 0; i < table->header->count; i++)
+        if (!g_str_equal(row->text[i], table->header->names[i]))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean is_totals_row(const Table *table)
+{
+    const char *label = table->row.text[0];
+    const char *rest = table->input->at;
+    return (*label == 'T' || *label == 't') &&
+           (!g_ascii_strcasecmp(label, "total") || !g_ascii_strcasecmp(label, "totals")) &&
+           rest[strspn(rest, " \t\r\n,;")] == '\0';
+}
+
+static void check_row(Table *table)
+{
+    Cells *row = &table->row;
+    guint width = table->header->count;
+    if (row->count > width && table->free_text >= 0) {
+        /* The text keeps only what came before its first delimiter. */
+        guint after = table->free_text + 1;
+        memmove(&row->text[after], &row->text[after + row->count - width],
+                (width - after) * sizeof *row->text);
+        row->count = width;
+    }
+    gboolean has_surplus = table->header->dialect.delimiter != ' ' && !is_empty_from(row, width);
+    if (row->fault)
+        set_fault(table, g_strdup(row->fault));
+    else if (row->count < width || has_surplus)
+        set_fault(table, g_strdup_printf("the row has %u cell%s where %u columns are named",
+                                         row->count, row->count == 1 ? "" : "s", width));
+    else if (is_totals_row(table))
+        set_fault(table, g_strdup("the last row looks like a row of totals; remove it"));
+    if (table->fault)
+        row->count = 0;
+}
+
+gboolean table_next(Table *table)
+{
+    Input *input = table->input;
+    while (!table->fault && !table->broken) {
+        table->broken = !input_fill(input, &table->fault);
+        if (table->broken || input->at == input->end)
+            break;
+        const char *start = input->at;
+        input->at = cells_split(&table->row, &table->header->dialect, input->at, input->end);
+        table->line = input->line;
+        input->line += table->row.lines;
+        if (input->at - start > INPUT_LINE_MAX) {
+            set_fault(table, g_strdup_printf("the line is longer than the limit of %d KiB",
+                                             INPUT_LINE_MAX >> 10));
+            table->broken = TRUE;
+        } else if (!is_filler(table)) {
+            check_row(table);
+            return TRUE;
+        }
+    }
+    table->row.count = 0;
+    return FALSE;
+}
+
+const char *table_text(const Table *table, guint column)
+{
+    guint position = (guint)table->columns[column].position;
+    if (position >= table->row.count)
+        return "";
+    const char *text = table->row.text[position];
+    return *text == '\'' ? csv_unguard(text) : text;
+}
+
+void table_need(Table *table, guint column)
+{
+    if (spelling_is_missing(table_text(table, column)))
+        table_fault(table, column, "it needs a value");
+}
+
+/* Whether a point in a number is sure to be its decimal mark. */
+static gboolean has_decimal_points(const Table *table)
+{
+    return table->decimal_mark ? table->decimal_mark == '.'
+                               : table->header->dialect.delimiter != ';';
+}
+
+/* The length of `text` without the unit that ends the column's name, as in "_gib" or "[W]". */
+static gsize length_without_unit(const char *text, const char *name)
+{
+    gsize length = strlen(text);
+    const char *before_unit = strrchr(name, '[') ? strrchr(name, '[') : strrchr(name, '_');
+    gsize unit_length = before_unit ? strcspn(before_unit + 1, "]") : 0;
+    if (unit_length == 0 || unit_length >= length ||
+        g_ascii_strncasecmp(text + length - unit_length, before_unit + 1, unit_length) != 0)
+        return length;
+    return length - unit_length;
+}
+
+/* Rewrites the first `length` bytes of the cell as a plain number, or sets the fault. */
+static gboolean read_number(Table *table, guint column, gsize length, const char *expected,
+                            char plain[PLAIN_NUMBER_SIZE])
+{
+    g_autofree char *text = g_strstrip(g_strndup(table_text(table, column), length));
+    char mark = table->decimal_mark;
+    gboolean has_semicolons = table->header->dialect.delimiter == ';';
+    if (!mark && !strchr(text, has_semicolons ? '.' : ','))
+        mark = has_semicolons ? ',' : '.';
+    Spelling spelling = spelling_plain_number(text, mark, plain);
+    if (spelling == SPELLING_AMBIGUOUS)
+        table_fault(table, column,
+                    "nothing in the file shows whether that mark is a decimal mark "
+                    "or separates thousands; save it with commas between cells and plain numbers");
+    else if (spelling == SPELLING_WRONG)
+        table_fault(table, column, "it must be %s", expected);
+    return spelling == SPELLING_OK;
+}
+
+/* Few enough digits that one division rounds correctly, which is far quicker than strtod. */
+static gboolean parse_short_decimal(const char *text, gboolean allow_point, double *value)
+{
+    guint64 digits = 0, scale = 1;
+    const char *at = text;
+    for (; *at >= '0' && *at <= '9'; at++)
+        digits = 10 * digits + (*at - '0');
+    if (at > text && *at == '.' && allow_point)
+        for (at++; *at >= '0' && *at <= '9'; at++, scale *= 10)
+            digits = 10 * digits + (*at - '0');
+    if (*at || at == text || at - text > EXACT_DIGITS)
+        return FALSE;
+    *value = (double)digits / (double)scale;
+    return TRUE;
+}
+
+double table_real(Table *table, guint column, double min, double max)
+{
+    const char *text = table_text(table, column);
+    double value = NAN;
+    if (!parse_short_decimal(text, has_decimal_points(table), &value)) {
+        char plain[PLAIN_NUMBER_SIZE];
+        if (spelling_is_missing(text) ||
+            !read_number(table, column, length_without_unit(text, table->columns[column].name),
+                         "a number", plain))
+            return NAN;
+        value = g_ascii_strtod(plain, NULL) + 0.0; /* which turns -0 into 0 */
+    }
+    if (value >= min && value <= max)
+        return value;
+    table_fault(table, column, "it must be from %.15g to %.15g", min, max);
+    return NAN;
+}
+
+static gboolean read_plain_seconds(const Table *table, const char *text, Micros *time)
+{
+    return *text && (has_decimal_points(table) || !strchr(text, '.')) &&
+           parse_seconds(text, time) && *time >= 0;
+}
+
+static Micros read_spelled_seconds(Table *table, guint column, const char *expected)
+{
+    const char *text = table_text(table, column);
+    Micros time = MICROS_NONE;
+    /* Not with one colon: 1:30 may be minutes or hours. */
+    if (strchr(text, ':') != strrchr(text, ':') && parse_clock_time(text, &time))
+        return time;
+    gsize length = strlen(text);
+    const char *unit = strchr("smhd", text[length - 1]) ? &text[--length] : "";
+    char plain[PLAIN_NUMBER_SIZE];
+    if (!read_number(table, column, length, expected, plain))
+        return MICROS_NONE;
+    g_autofree char *with_unit = g_strconcat(plain, unit, NULL);
+    if (parse_time(with_unit, &time) && time >= 0)
+        return time;
+    table_fault(table, column,
+                *plain == '-' ? "it must not be negative" : "it must be under 3,000 years");
+    return MICROS_NONE;
+}
+
+Micros table_duration(Table *table, guint column)
+{
+    const char *text = table_text(table, column);
+    Micros time = MICROS_NONE;
+    if (read_plain_seconds(table, text, &time))
+        return time;
+    return spelling_is_missing(text) ? MICROS_NONE
+                                     : read_spelled_seconds(table, column, "a number of seconds");
+}
+
+Micros table_instant(Table *table, guint column)
+{
+    const char *text = table_text(table, column);
+    Micros time = MICROS_NONE;
+    Spelling date = SPELLING_WRONG;
+    if (!read_plain_seconds(table, text, &time)) {
+        if (spelling_is_missing(text))
+            return MICROS_NONE;
+        date = parse_date(text, &time);
+        if (date == SPELLING_AMBIGUOUS)
+            table_fault(table, column,
+                        "either the day or the month may come first; write dates as 2024-01-31");
+        else if (date == SPELLING_WRONG)
+            time = read_spelled_seconds(
+                table, column, "a number of seconds, or a date such as 2024-01-31 09:30:00");
+    }
+    gboolean is_date = date == SPELLING_OK;
+    if (is_date ? table->has_seconds : table->has_dates)
+        table_fault(table, column, "earlier times in the file are %s",
+                    is_date ? "seconds" : "dates");
+    if (table->fault)
+        return MICROS_NONE;
+    *(is_date ? &table->has_dates : &table->has_seconds) = TRUE;
+    return time;
+}
+
+gboolean table_has_dates(const Table *table)
+{
+    return table->has_dates;
+}
