@@ -1,9 +1,13 @@
 /* A Lua state in which a user's script can compute and nothing else, the same way on every run.
- * It is made, used and freed on one thread. */
+ * It is made, used and freed on one thread; a thread may have several. */
 #pragma once
 
 #include <glib.h>
 #include <lua.h>
+
+/* The time is the thread's CPU time in one call, so neither a long run nor a busy machine counts.
+ */
+enum { SANDBOX_TIME_LIMIT_MS = 2000, SANDBOX_MEMORY_LIMIT_MIB = 256 };
 
 typedef struct Sandbox Sandbox;
 
@@ -11,6 +15,8 @@ typedef struct Sandbox Sandbox;
 Sandbox *sandbox_new(const char *file, guint seed);
 void sandbox_free(Sandbox *sandbox);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sandbox, sandbox_free)
+
+void sandbox_set_time_limit(Sandbox *sandbox, guint limit_ms);
 
 /* The memory limit applies only within sandbox_call(), so the host may allocate unprotected. */
 lua_State *sandbox_state(const Sandbox *sandbox);
@@ -20,5 +26,8 @@ gboolean sandbox_load(Sandbox *sandbox, const char *source, GError **error);
 
 /* lua_pcall() within the limits of time and memory. Fails with SIM_ERROR_RUN and "file:line:
  * cause", the line being the script's innermost, even where a C function raised the error. After a
- * failure the sandbox can only be freed. */
+ * failure the sandbox can only be freed: not even its stack may be touched.
+ *
+ * Calls on one sandbox do not nest. The host's C functions must return well within the time limit,
+ * since one that does not is abandoned wherever it is. */
 gboolean sandbox_call(Sandbox *sandbox, int argument_count, int result_count, GError **error);
