@@ -1,0 +1,7 @@
+/* Paths that one file gives for another. */
+#pragma once
+
+#include <glib.h>
+
+/* `path` as seen from `folder`. It is unchanged where it is absolute or `folder` is NULL. */
+char *path_from(const char *folder, const char *path);

@@ -1,0 +1,119 @@
+#include "trial/basis.h"
+
+static void append_span(GString *text, Micros span)
+{
+    DisplayUnit unit = display_unit(UNIT_SECONDS, micros_to_s(span));
+    g_string_append_printf(text, "%.4g %s", micros_to_s(span) / unit.size, unit.name);
+}
+
+static void describe_trace(GString *text, const Scenario *scenario)
+{
+    const JobListSummary *jobs = job_list_summary(scenario->jobs);
+    g_string_append_printf(text, "%s: %u job%s, submitted ", scenario->trace_name, jobs->count,
+                           jobs->count == 1 ? "" : "s");
+    if (jobs->last_submit > jobs->first_submit)
+        append_span(g_string_append(text, "over "), jobs->last_submit - jobs->first_submit);
+    else
+        g_string_append(text, "at once");
+    if (jobs->clipped > 0)
+        g_string_append_printf(text, ", %u clipped by --max-duration", jobs->clipped);
+    g_string_append_c(text, '.');
+    for (const char *const *caveat = trace_caveats(scenario->trace); *caveat; caveat++)
+        g_string_append_printf(text, " %s", *caveat);
+}
+
+static void describe_cluster(GString *text, const Scenario *scenario)
+{
+    const JobListSummary *jobs = job_list_summary(scenario->jobs);
+    const ClusterChoice *cluster = scenario->cluster;
+    g_string_append_printf(text, "%s.", cluster->summary);
+    if (cluster->sizing)
+        g_string_append_printf(text, " %s", cluster->sizing);
+    double capacity_gpu_s =
+        micros_to_s(jobs->last_submit - jobs->first_submit) * cluster_spec_gpu_count(cluster->spec);
+    if (capacity_gpu_s > 0)
+        g_string_append_printf(text, " The jobs ask for %.3g times its whole GPUs.",
+                               jobs->demand_gpu_s / capacity_gpu_s);
+}
+
+static void describe_jobs(GString *text, const Scenario *scenario, const Figures *figures)
+{
+    const TrialOptions *options = &scenario->options;
+    double scored = figures->jobs.completed + figures->jobs.rejected;
+    if (options->score_window.text)
+        g_string_append_printf(text,
+                               "Only the time in %s and the %.0f jobs submitted in it count. ",
+                               options->score_window.text, scored);
+    if (figures->jobs.app_assigned > 0)
+        g_string_append_printf(text,
+                               "%.0f of %.0f name no application, and were given one by a draw "
+                               "(seed %u) or by their figures.",
+                               figures->jobs.app_assigned, scored, options->jobs.seed);
+    else
+        g_string_append(text, "Each names its application.");
+    if (figures->jobs.estimate_missing > 0)
+        g_string_append_printf(text, " %.0f give no estimate, so the queue knows their durations.",
+                               figures->jobs.estimate_missing);
+}
+
+static GPtrArray *gpu_types(const ClusterSpec *cluster)
+{
+    GPtrArray *types = g_ptr_array_new();
+    for (guint gpu = 0; gpu < cluster_spec_gpu_count(cluster); gpu++) {
+        const GpuModel *type = cluster_spec_gpu(cluster, gpu);
+        if (!g_ptr_array_find(types, type, NULL))
+            g_ptr_array_add(types, (gpointer)type);
+    }
+    return types;
+}
+
+static void describe_models(GString *text, const Scenario *scenario)
+{
+    guint app_count = 0;
+    const App *const *apps = job_list_apps(scenario->jobs, &app_count);
+    g_autoptr(GPtrArray) types = gpu_types(scenario->cluster->spec);
+    guint apps_by_provenance[PROVENANCE_ASSUMED + 1] = {0};
+    for (guint i = 0; i < app_count; i++) {
+        Provenance weakest = PROVENANCE_MEASURED;
+        for (guint type = 0; type < types->len; type++)
+            weakest = MAX(weakest, app_provenance(apps[i], types->pdata[type]));
+        apps_by_provenance[weakest]++;
+    }
+
+    const char *lead = "Speed and power are predicted. Applications, by their weakest parameter:";
+    for (Provenance provenance = 0; provenance <= PROVENANCE_ASSUMED; provenance++) {
+        if (apps_by_provenance[provenance] > 0) {
+            g_string_append_printf(text, "%s %u %s", lead, apps_by_provenance[provenance],
+                                   provenance_name(provenance));
+            lead = ",";
+        }
+    }
+    g_string_append(text, " (see 'slicesim list apps').");
+    if (scenario->noisy_models)
+        g_string_append_printf(text, " Fitted and assumed parameters are perturbed by %.3g%%.",
+                               100 * scenario->options.model_noise);
+    if (scenario->believed_models)
+        g_string_append_printf(text, " What policies are told is perturbed by %.3g%%.",
+                               100 * scenario->options.predict_noise);
+}
+
+static void move_paragraph(GString *text, cJSON *basis, const char *topic)
+{
+    json_add_text(basis, topic, text->str);
+    g_string_truncate(text, 0);
+}
+
+cJSON *basis_describe(const Scenario *scenario, const Figures *figures)
+{
+    cJSON *basis = cJSON_CreateObject();
+    g_autoptr(GString) text = g_string_new(NULL);
+    describe_trace(text, scenario);
+    move_paragraph(text, basis, "trace");
+    describe_cluster(text, scenario);
+    move_paragraph(text, basis, "cluster");
+    describe_jobs(text, scenario, figures);
+    move_paragraph(text, basis, "jobs");
+    describe_models(text, scenario);
+    move_paragraph(text, basis, "models");
+    return basis;
+}

@@ -1,0 +1,31 @@
+/* --score-window: the part of a replay that counts. */
+#pragma once
+
+#include "base/setting.h"
+
+typedef struct {
+    enum { EDGE_OPEN, EDGE_TIME, EDGE_PERCENT } kind;
+    Micros time;
+    double percent; /* of the span of submits */
+} WindowEdge;
+
+/* All zeros scores everything. */
+typedef struct {
+    const char *text;
+    WindowEdge from, to;
+} ScoreWindow;
+
+extern const SettingType setting_score_window;
+
+typedef struct {
+    Micros from, to;      /* of time spent; MICROS_NONE and MICROS_NEVER where open */
+    Micros submit_before; /* `to`, or just past it, so that 100% takes in the last job */
+} ScoredTime;
+
+gboolean score_window_resolve(const ScoreWindow *window, Micros first_submit, Micros last_submit,
+                              ScoredTime *scored, GError **error);
+
+static inline gboolean scored_time_has_submit(const ScoredTime *scored, Micros submit)
+{
+    return submit >= scored->from && submit < scored->submit_before;
+}

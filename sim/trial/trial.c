@@ -1,0 +1,61 @@
+#include "trial/trial.h"
+
+#include "policy/lua_policy.h"
+#include "trial/basis.h"
+#include "trial/tally.h"
+
+static cJSON *describe_inputs(const Scenario *scenario, const Contender *contender)
+{
+    cJSON *inputs = cJSON_CreateObject();
+    json_add_text(inputs, "trace", scenario->trace_name);
+    json_add_text(inputs, "trace_hash", trace_hash(scenario->trace));
+    json_add_text(inputs, "policy", contender->name);
+    json_add_text(inputs, "policy_hash", policy_script_hash(contender->script));
+    json_add_text(inputs, "models_hash", catalog_hash(scenario->catalog));
+    json_add_real(inputs, "seed", scenario->options.jobs.seed);
+    cJSON_AddItemToObject(inputs, "options", trial_options_to_json(&scenario->options));
+    cJSON_AddItemToObject(inputs, "cluster", cJSON_Duplicate(scenario->cluster->inputs, TRUE));
+    return inputs;
+}
+
+Result *trial_run(const Scenario *scenario, const Contender *contender, const Observer *observers,
+                  guint observer_count, GError **error)
+{
+    const TrialOptions *options = &scenario->options;
+    g_autoptr(Result) result = result_new();
+    result->params = contender_bind(contender, options->assignments.items, error);
+    if (!result->params)
+        return NULL;
+    g_autoptr(Policy) policy = lua_policy_new(contender->script, result->params,
+                                              scenario->cluster->spec, options->jobs.seed, error);
+    if (!policy)
+        return NULL;
+
+    g_autoptr(Tally) tally = tally_new(scenario);
+    Observer scorer = tally_observer(tally);
+    g_autoptr(GArray) watching = g_array_new(FALSE, FALSE, sizeof(Observer));
+    g_array_append_val(watching, scorer);
+    g_array_append_vals(watching, observers, observer_count);
+
+    Replay replay = {
+        .cluster = scenario->cluster->spec,
+        .queue = options->cluster.queue,
+        .jobs = job_list_source(scenario->jobs),
+        .policy = policy,
+        .believed_models = scenario->believed_models,
+        .score_from = scenario->scored.from,
+        .score_to = scenario->scored.to,
+        .check = options->check,
+        .observers = &g_array_index(watching, Observer, 0),
+        .observer_count = watching->len,
+    };
+    Totals totals = {0};
+    if (!engine_run(&replay, &totals, error))
+        return NULL;
+
+    tally_finish(tally, &totals, result);
+    result->policy = g_strdup(contender->label);
+    result->inputs = describe_inputs(scenario, contender);
+    result->basis = basis_describe(scenario, &result->figures);
+    return g_steal_pointer(&result);
+}
