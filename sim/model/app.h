@@ -2,13 +2,69 @@
  * catalog is loaded, and usable on every GPU of that catalog. */
 #pragma once
 
-#include "model/gpu.h"
-#include "model/provenance.h"
+#include "model/placement.h"
+
+/* app_parameters[] says what each number means. The four times are in one unit, whichever. */
+typedef struct {
+    double host, serial, parallel, memory;
+    double host_overlap;
+    double cache_penalty;
+    double compute_w;
+    double offload_heat, offload_overlap;
+    double occupancy;
+    double mem_gib;
+    double runtime_s;
+} Traits;
+
+typedef enum {
+    TRAIT_HOST,
+    TRAIT_SERIAL,
+    TRAIT_PARALLEL,
+    TRAIT_MEMORY,
+    TRAIT_HOST_OVERLAP,
+    TRAIT_CACHE_PENALTY,
+    TRAIT_COMPUTE_W,
+    TRAIT_OFFLOAD_HEAT,
+    TRAIT_OFFLOAD_OVERLAP,
+    TRAIT_OCCUPANCY,
+    TRAIT_MEM_GIB,
+    TRAIT_RUNTIME_S,
+    TRAIT_COUNT,
+} Trait;
+
+extern const Parameter app_parameters[TRAIT_COUNT + 1];
+
+/* What a model file says of an application on one type of GPU. */
+typedef struct {
+    const char *name, *about, *source;
+    const GpuModel *gpu;
+    OffloadMechanism offload; /* its own */
+    Traits traits;
+    Origin origins[TRAIT_COUNT];
+} AppModel;
+
+/* What a workload does alone on a whole GPU at the default cap. */
+typedef struct {
+    double time; /* in the unit of its traits */
+    double power_w;
+} Baseline;
+
+/* An application on one type of GPU, ready for predictions. */
+typedef struct {
+    const AppModel *model; /* made on this type, or carried over from another */
+    Traits traits;
+    Baseline baseline;
+    double unit_time; /* what a time of 1 stands for; comparable between GPU types */
+    Provenance scaling, sharing, offloading, power;
+} Response;
 
 typedef struct {
     const char *name;
     guint index;    /* in its catalog */
     double mem_gib; /* its footprint where a job states none */
+
+    GArray *models;      /* of AppModel, at most one for each type of GPU */
+    Response *responses; /* by the GPU's index */
 } App;
 
 /* What the models know of a job: an application, and how this job differs from it. */
@@ -23,3 +79,20 @@ typedef struct {
 
 /* The application as it is, on one GPU. */
 Workload workload_of_app(const App *app);
+
+/* With no models yet. */
+App *app_new(const char *name);
+void app_free(App *app);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(App, app_free)
+
+/* Its model on `gpu`, or NULL. */
+const AppModel *app_model_on(const App *app, const GpuModel *gpu);
+/* Works out its response on `gpu`, which lasts until `models` changes. Prepare the GPU of the
+ * highest index first. */
+void app_prepare(App *app, const GpuModel *gpu);
+
+/* The time alone on a whole GPU at the top clock. */
+double traits_whole_time(const Traits *traits);
+/* Trades host time for GPU time, or the reverse, so that the occupancy becomes `sm_activity` in
+ * the same whole time. */
+void traits_rescale(Traits *traits, double sm_activity);

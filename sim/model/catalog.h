@@ -4,6 +4,8 @@
 
 #include "model/app.h"
 
+enum { MODEL_FILE_FORMAT = 1 };
+
 typedef struct Catalog Catalog;
 
 /* `paths` ends with NULL. A model replaces an earlier one of the same name. */
@@ -38,5 +40,5 @@ const GpuModel *catalog_gpu_for(const Catalog *catalog, const App *const *apps, 
 const App *app_nearest(const App *const *candidates, guint count, const GpuModel *gpu,
                        double sm_activity, double mem_gib);
 
-/* The weakest provenance among the parameters that model `app` on `gpu`. */
+/* The weakest provenance among the parameters that say how `app` scales on `gpu`. */
 Provenance app_provenance(const App *app, const GpuModel *gpu);

@@ -26,7 +26,8 @@ typedef struct {
     gboolean throttled;
     double energy_ratio;
 
-    Provenance provenance;
+    Provenance provenance; /* of the speed */
+    Provenance power_provenance;
 } Option;
 
 /* Predicts `copies` of the workload with one GPU to themselves, and returns option->fits. Where

@@ -16,7 +16,21 @@ typedef enum {
     OFFLOAD_OWN, /* "+offload": whichever mechanism the application uses */
     OFFLOAD_DIRECT,
     OFFLOAD_COPY,
+    OFFLOAD_UVM,
+    OFFLOAD_SSD,
+    OFFLOAD_SSD_ASYNC,
 } OffloadMechanism;
+
+/* As spelt after "+offload:". */
+gboolean offload_parse(const char *name, OffloadMechanism *mechanism, GError **error);
+const char *offload_name(OffloadMechanism mechanism);
+
+/* Whether the data lies on the node's drives, and not in host memory. No application has such a
+ * mechanism for its own, so OFFLOAD_OWN never does. */
+static inline gboolean offload_uses_drives(OffloadMechanism mechanism)
+{
+    return mechanism == OFFLOAD_SSD || mechanism == OFFLOAD_SSD_ASYNC;
+}
 
 typedef struct {
     PlacementKind kind;
@@ -41,6 +55,16 @@ guint placement_sms(const GpuModel *gpu, const Placement *placement);
 double placement_mem_gib(const GpuModel *gpu, const Placement *placement);
 /* What its jobs may claim in all: the above, less any context that they share. */
 double placement_usable_gib(const GpuModel *gpu, const Placement *placement);
+/* What each job claims beyond its footprint. */
+double placement_context_gib(const GpuModel *gpu, const Placement *placement);
+/* How many jobs placed so can share a GPU, or the one instance that they are inside. */
+guint placement_max_copies(const GpuModel *gpu, const Placement *placement);
+
+/* Whether jobs placed so share the memory and cache of their instance or GPU. */
+static inline gboolean placement_is_shared(const Placement *placement)
+{
+    return placement->kind != PLACEMENT_FULL && placement->kind != PLACEMENT_MIG;
+}
 
 enum { PLACEMENT_MAX_DEFAULTS = MIG_MAX_PROFILES + 3 };
 

@@ -8,6 +8,8 @@
 /* What a GPU is given from outside. */
 typedef struct {
     double power_cap_w;
+    double drive_share;  /* of its node's drive bandwidth; 0 for all of it */
+    double host_mem_gib; /* the most that one option may offload there; 0 for the GPU model's */
 } GpuSupply;
 
 typedef struct {
@@ -21,7 +23,8 @@ typedef struct {
     double speed; /* against alone on `full` at the default cap, where it is exactly 1 */
     double unthrottled_speed; /* what `speed` would be at the top clock */
     double used_sms;          /* occupancy times SMs; never sums to more than the tenants hold */
-    double power_w; /* its own dynamic power and its share of the base; sums to the GPU's */
+    double power_w;    /* its own dynamic power and its share of the base; sums to the GPU's */
+    gboolean measured; /* its speed is a measured point's */
 } TenantPrediction;
 
 typedef struct {
@@ -37,3 +40,6 @@ void predict_gpu(const GpuModel *gpu, const GpuSupply *supply, const Tenant *ten
 /* The speed of a workload alone on a whole `gpu`, against alone on a whole `reference`. */
 double predict_relative_speed(const Workload *workload, const GpuModel *gpu,
                               const GpuModel *reference);
+
+/* What a workload draws alone on a whole GPU at the default cap. */
+double predict_alone_w(const Workload *workload, const GpuModel *gpu);

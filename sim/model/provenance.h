@@ -9,3 +9,8 @@ typedef enum {
 } Provenance;
 
 const char *provenance_name(Provenance provenance);
+
+static inline Provenance provenance_weaker(Provenance one, Provenance other)
+{
+    return one > other ? one : other;
+}

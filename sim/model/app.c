@@ -1,0 +1,130 @@
+#include "model/app.h"
+
+#include <math.h>
+
+#include "model/timing.h"
+
+#define FIELD(name) #name, offsetof(Traits, name)
+#define REQUIRED PARAMETER_REQUIRED
+
+const Parameter app_parameters[] = {
+    {FIELD(host), 0, 1000, REQUIRED, "time on the host"},
+    {FIELD(serial), 0, 1000, REQUIRED, "compute time that more SMs do not shorten"},
+    {FIELD(parallel), 1e-6, 1000, REQUIRED, "compute time that spreads over all SMs"},
+    {FIELD(memory), 0, 1000, REQUIRED, "time for its memory traffic, beside the compute time"},
+    {FIELD(host_overlap), 0, 1, 0, "how much of the host's time hides behind the GPU's"},
+    {FIELD(cache_penalty), 0, 10, 0.117, "extra GPU time, were it to lose all of the cache"},
+    {FIELD(compute_w), 0, 1e5, REQUIRED, "the draw of all SMs while it keeps them busy"},
+    {FIELD(offload_heat), 0, 100, 1, "how often offloaded data is touched, against the mean"},
+    {FIELD(offload_overlap), 0, 1, NAN, "replaces the GPU's overlap for its own mechanism"},
+    {FIELD(occupancy), 0.001, 1, REQUIRED, "SM occupancy alone on the whole GPU"},
+    {FIELD(mem_gib), 0, 1e6, REQUIRED, "its footprint"},
+    {FIELD(runtime_s), 1e-12, 1e12, NAN, "its time alone on the whole GPU"},
+    {NULL},
+};
+
+Workload workload_of_app(const App *app)
+{
+    return (Workload){app, app->mem_gib, .sm_activity = NAN, .offload_heat = NAN, .gpus = 1};
+}
+
+App *app_new(const char *name)
+{
+    App *app = g_new0(App, 1);
+    app->name = name;
+    app->models = g_array_new(FALSE, FALSE, sizeof(AppModel));
+    return app;
+}
+
+void app_free(App *app)
+{
+    g_array_unref(app->models);
+    g_free(app->responses);
+    g_free(app);
+}
+
+const AppModel *app_model_on(const App *app, const GpuModel *gpu)
+{
+    for (guint i = 0; i < app->models->len; i++)
+        if (g_array_index(app->models, AppModel, i).gpu == gpu)
+            return &g_array_index(app->models, AppModel, i);
+    return NULL;
+}
+
+static double gpu_time(const Traits *traits)
+{
+    return MAX(traits->serial + traits->parallel, traits->memory);
+}
+
+double traits_whole_time(const Traits *traits)
+{
+    return overlapped_time(traits->host, gpu_time(traits), traits->host_overlap);
+}
+
+void traits_rescale(Traits *traits, double sm_activity)
+{
+    double whole = traits_whole_time(traits);
+    double wanted = sm_activity / traits->occupancy;
+    double factor = MIN(wanted, whole / gpu_time(traits));
+    double compute = (traits->serial + traits->parallel) * factor;
+    /* Once no host time is left to trade, more activity means kernels that fill more SMs. */
+    traits->parallel = MIN(traits->parallel * wanted, compute);
+    traits->serial = compute - traits->parallel;
+    traits->memory *= factor;
+    traits->occupancy = sm_activity;
+
+    double gpu = gpu_time(traits), exposed = 1 - traits->host_overlap;
+    if (whole >= gpu + exposed * gpu)
+        traits->host = whole - exposed * gpu;
+    else
+        traits->host = MAX(whole - gpu, 0) / exposed;
+}
+
+/* Each part of the time changes with the hardware that bounds it. */
+static void carry_over(Traits *traits, const GpuModel *from, const GpuModel *to)
+{
+    double old_time = traits_whole_time(traits);
+    double slower = from->fp32_tflops / to->fp32_tflops;
+    traits->parallel *= slower;
+    traits->serial *= slower * to->sms / from->sms;
+    traits->memory *= from->hbm_gib_s / to->hbm_gib_s;
+    traits->compute_w *= (to->default_cap_w - to->base_w) / (from->default_cap_w - from->base_w);
+    traits->occupancy = MIN(traits->occupancy * slower * old_time / traits_whole_time(traits), 1);
+    traits->offload_overlap = NAN;
+}
+
+static Provenance weakest(const AppModel *model, Trait first, Trait last)
+{
+    Provenance provenance = PROVENANCE_FITTED;
+    for (Trait trait = first; trait <= last; trait++)
+        provenance = provenance_weaker(provenance, model->origins[trait].provenance);
+    return provenance;
+}
+
+void app_prepare(App *app, const GpuModel *gpu)
+{
+    const AppModel *first = &g_array_index(app->models, AppModel, 0);
+    const AppModel *own = app_model_on(app, gpu);
+    const AppModel *model = own ? own : first;
+    if (!app->responses)
+        app->responses = g_new0(Response, gpu->index + 1);
+    app->mem_gib = first->traits.mem_gib;
+
+    Response *response = &app->responses[gpu->index];
+    *response = (Response){model, model->traits, timing_baseline(model->gpu, &model->traits), 1};
+    if (!isnan(model->traits.runtime_s))
+        response->unit_time = model->traits.runtime_s / response->baseline.time;
+    if (own) {
+        response->scaling = weakest(model, TRAIT_HOST, TRAIT_PARALLEL);
+        response->sharing = weakest(model, TRAIT_CACHE_PENALTY, TRAIT_CACHE_PENALTY);
+        response->offloading = weakest(model, TRAIT_OFFLOAD_HEAT, TRAIT_OFFLOAD_HEAT);
+        response->power = weakest(model, TRAIT_COMPUTE_W, TRAIT_COMPUTE_W);
+        return;
+    }
+    carry_over(&response->traits, model->gpu, gpu);
+    response->baseline = timing_baseline(gpu, &response->traits);
+    if (!isnan(model->traits.runtime_s))
+        response->traits.runtime_s = response->unit_time * response->baseline.time;
+    response->scaling = response->sharing = PROVENANCE_ASSUMED;
+    response->offloading = response->power = PROVENANCE_ASSUMED;
+}

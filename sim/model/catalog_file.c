@@ -1,0 +1,194 @@
+/* Reads the model files into a catalog: the GPUs of all files first, so that applications find
+ * their final GPU whichever file names it. */
+#include <math.h>
+
+#include "base/builtin.h"
+#include "base/error.h"
+#include "base/text_file.h"
+#include "model/app_file.h"
+#include "model/catalog_private.h"
+
+enum { MAX_GPU_TYPES = 64, MAX_APPS = 20000 };
+
+typedef struct {
+    char *path;
+    cJSON *root;
+    const char *source;
+    GHashTable *names; /* of the GPUs, and then the applications, that it has given so far */
+} ModelFile;
+
+static void model_file_free(ModelFile *file)
+{
+    g_free(file->path);
+    cJSON_Delete(file->root);
+    g_hash_table_unref(file->names);
+    g_free(file);
+}
+
+static gboolean check_header(ModelFile *file, GError **error)
+{
+    static const char *const keys[] = {"format", "source",      "gpus", "default_gpu",
+                                       "apps",   "default_mix", NULL};
+    guint format = 0;
+    if (!cJSON_IsObject(file->root))
+        return fail_input(error, "expected an object with 'format', and 'gpus' or 'apps'");
+    if (!json_get_count(file->root, "format", 0, G_MAXINT, &format, error))
+        return FALSE;
+    if (format != MODEL_FILE_FORMAT)
+        return fail_input(error, "'format' is %u; this version reads format %d", format,
+                          MODEL_FILE_FORMAT);
+    if (!json_check_keys(file->root, keys, error))
+        return FALSE;
+    if (!json_has(file->root, "gpus") && !json_has(file->root, "apps"))
+        return fail_input(error, "'apps' is missing; a model file has 'gpus', 'apps' or both");
+    return model_get_note(file->root, "source", &file->source, error);
+}
+
+static gboolean add_file(GPtrArray *files, GChecksum *checksum, const char *path, const char *text,
+                         GError **error)
+{
+    ModelFile *file = g_new(ModelFile, 1);
+    *file = (ModelFile){g_strdup(path), json_parse(text, path, error), "",
+                        g_hash_table_new(g_direct_hash, g_direct_equal)};
+    g_ptr_array_add(files, file);
+    g_checksum_update(checksum, (const guchar *)text, -1);
+    return file->root && (check_header(file, error) || fail_within(error, "%s: ", path));
+}
+
+static gboolean read_files(GPtrArray *files, GChecksum *checksum, const char *const *paths,
+                           GError **error)
+{
+    g_auto(GStrv) names = builtin_names("models", ".json");
+    for (char **name = names; *name; name++) {
+        g_autofree char *path = g_strdup_printf("models/%s.json", *name);
+        g_autoptr(GBytes) bytes = builtin_read(path);
+        if (!add_file(files, checksum, path, g_bytes_get_data(bytes, NULL), error))
+            return FALSE;
+    }
+    for (; paths && *paths; paths++) {
+        g_autofree char *text = text_file_read(*paths, JSON_FILE_MAX_MIB, error);
+        if (!text || !add_file(files, checksum, *paths, text, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean add_gpu(Catalog *catalog, ModelFile *file, const cJSON *entry, GError **error)
+{
+    GpuModel gpu;
+    if (!gpu_from_json(&gpu, entry, error))
+        return FALSE;
+    if (!g_hash_table_add(file->names, (char *)gpu.name))
+        return fail_input(error, "it is given twice");
+    const GpuModel *earlier = catalog_find_gpu(catalog, gpu.name, NULL);
+    gpu.index = earlier ? earlier->index : catalog->gpus->len;
+    if (gpu.index == MAX_GPU_TYPES)
+        return fail_input(error, "there are over %d types of GPU", MAX_GPU_TYPES);
+    if (earlier)
+        *(GpuModel *)catalog->gpus->pdata[gpu.index] = gpu;
+    else
+        g_ptr_array_add(catalog->gpus, g_memdup2(&gpu, sizeof gpu));
+    return TRUE;
+}
+
+static gboolean add_app(Catalog *catalog, ModelFile *file, const cJSON *entry, GError **error)
+{
+    AppModel model;
+    if (!app_model_from_json(&model, entry, catalog, file->source, error))
+        return FALSE;
+    App *app = g_hash_table_lookup(catalog->apps_by_name, model.name);
+    if (!app && catalog->apps->len == MAX_APPS)
+        return fail_input(error, "there are over %d applications", MAX_APPS);
+    if (!app)
+        catalog_add_app(catalog, app = app_new(model.name));
+    if (g_hash_table_add(file->names, (char *)model.name))
+        g_array_set_size(app->models, 0);
+    if (app_model_on(app, model.gpu))
+        return fail_input(error, "it is given twice for %s", model.gpu->name);
+    g_array_append_val(app->models, model);
+    const AppModel *first = &g_array_index(app->models, AppModel, 0);
+    if (app->models->len > 1 && isnan(first->traits.runtime_s + model.traits.runtime_s))
+        return fail_input(error, "'runtime_s' is missing; it relates the models on several GPUs");
+    return TRUE;
+}
+
+typedef gboolean (*AddEntry)(Catalog *, ModelFile *, const cJSON *, GError **);
+
+static gboolean add_entries(Catalog *catalog, ModelFile *file, const char *key, AddEntry add,
+                            GError **error)
+{
+    const cJSON *entries = NULL;
+    if (!json_has(file->root, key))
+        return TRUE;
+    if (!json_get_array(file->root, key, &entries, error))
+        return FALSE;
+    g_hash_table_remove_all(file->names);
+    guint index = 0;
+    for (const cJSON *entry = entries->child; entry; entry = entry->next, index++) {
+        if (add(catalog, file, entry, error))
+            continue;
+        const char *name = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(entry, "name"));
+        g_autofree char *shown = error_excerpt(name ? name : "no name");
+        return fail_within(error, "%s[%u] (%s): ", key, index, shown);
+    }
+    return TRUE;
+}
+
+static gboolean read_default_gpu(Catalog *catalog, const cJSON *root, GError **error)
+{
+    const char *name = NULL;
+    if (!model_get_note(root, "default_gpu", &name, error))
+        return FALSE;
+    if (name)
+        catalog->default_gpu = catalog_find_gpu(catalog, name, error);
+    return !name || catalog->default_gpu || fail_within(error, "'default_gpu': ");
+}
+
+static gboolean read_default_mix(Catalog *catalog, const cJSON *root, GError **error)
+{
+    const cJSON *names = NULL;
+    if (!json_has(root, "default_mix"))
+        return TRUE;
+    if (!json_get_array(root, "default_mix", &names, error))
+        return FALSE;
+    g_ptr_array_set_size(catalog->default_mix, 0);
+    for (const cJSON *name = names->child; name; name = name->next) {
+        if (!cJSON_IsString(name))
+            return fail_input(error, "'default_mix' must be a list of names");
+        const App *app = catalog_find_app(catalog, name->valuestring, error);
+        if (!app)
+            return fail_within(error, "'default_mix': ");
+        g_ptr_array_add(catalog->default_mix, (App *)app);
+    }
+    return names->child || fail_input(error, "'default_mix' is empty");
+}
+
+static gboolean add_models(Catalog *catalog, GPtrArray *files, GError **error)
+{
+    for (guint i = 0; i < files->len; i++) {
+        ModelFile *file = files->pdata[i];
+        if (!add_entries(catalog, file, "gpus", add_gpu, error))
+            return fail_within(error, "%s: ", file->path);
+    }
+    for (guint i = 0; i < files->len; i++) {
+        ModelFile *file = files->pdata[i];
+        if (!add_entries(catalog, file, "apps", add_app, error) ||
+            !read_default_gpu(catalog, file->root, error) ||
+            !read_default_mix(catalog, file->root, error))
+            return fail_within(error, "%s: ", file->path);
+    }
+    return TRUE;
+}
+
+Catalog *catalog_load(const char *const *paths, GError **error)
+{
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)model_file_free);
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GPtrArray) gpus = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(Catalog) catalog = catalog_new(gpus);
+    if (!read_files(files, checksum, paths, error) || !add_models(catalog, files, error))
+        return NULL;
+    catalog->hash = g_strdup(g_checksum_get_string(checksum));
+    catalog_prepare(catalog);
+    return g_steal_pointer(&catalog);
+}

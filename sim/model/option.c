@@ -1,0 +1,135 @@
+#include "model/option.h"
+
+#include <math.h>
+
+/* Sets the reason, where one is wanted, and gives FALSE. */
+G_GNUC_PRINTF(2, 3) static gboolean refuse(char **reason, const char *format, ...)
+{
+    if (reason) {
+        va_list arguments;
+        va_start(arguments, format);
+        *reason = g_strdup_vprintf(format, arguments);
+        va_end(arguments);
+    }
+    return FALSE;
+}
+
+static guint sharers(const Option *option)
+{
+    return placement_is_shared(&option->placement) ? option->copies : 1;
+}
+
+/* Decides what stays on the GPU and what is offloaded. */
+static gboolean fit_memory(Option *option, const GpuSupply *supply, double mem_gib, char **reason)
+{
+    const GpuModel *gpu = option->gpu;
+    Placement *placement = &option->placement;
+    double context_gib = placement_context_gib(gpu, placement);
+    double share_gib = placement_usable_gib(gpu, placement) / sharers(option);
+    double room_gib = share_gib - context_gib;
+    if (mem_gib <= room_gib) {
+        placement->offload = OFFLOAD_NONE;
+        option->resident_gib = mem_gib;
+        option->claim_gib = MIN(mem_gib + context_gib, share_gib);
+        return TRUE;
+    }
+    if (placement->offload == OFFLOAD_NONE || room_gib <= 0)
+        return refuse(reason, "it needs %.4g GiB and there is room for %.4g%s", mem_gib,
+                      MAX(room_gib, 0), option->copies > 1 ? " a copy" : "");
+    option->resident_gib = room_gib;
+    option->offload_gib = mem_gib - room_gib;
+    option->claim_gib = share_gib;
+
+    double host_gib = supply->host_mem_gib > 0 ? supply->host_mem_gib : gpu->host_mem_gib;
+    double offloaded_gib = option->offload_gib * option->copies;
+    return offload_uses_drives(placement->offload) || offloaded_gib <= host_gib ||
+           refuse(reason, "it would offload %.4g GiB to a host that has %.4g", offloaded_gib,
+                  host_gib);
+}
+
+static void predict_copies(const Option *option, const GpuSupply *supply, const Workload *workload,
+                           double offload_gib, GpuPrediction *whole, TenantPrediction *one)
+{
+    Tenant tenants[GPU_MAX_TENANTS];
+    TenantPrediction each[GPU_MAX_TENANTS];
+    gboolean shared = placement_is_shared(&option->placement);
+    guint i = 0;
+    do
+        tenants[i] = (Tenant){workload, &option->placement, offload_gib, shared ? 0 : i};
+    while (++i < option->copies);
+    predict_gpu(option->gpu, supply, tenants, option->copies, whole, each);
+    *one = each[0];
+}
+
+static void find_waste(Option *option, double used_sms)
+{
+    const GpuModel *gpu = option->gpu;
+    const Placement *placement = &option->placement;
+    double held_sms = placement_sms(gpu, placement);
+    if (placement->kind == PLACEMENT_MPS || placement->kind == PLACEMENT_TIMESLICE)
+        held_sms =
+            (double)(placement->profile ? placement->profile->sms : gpu->sms) / option->copies;
+    double held_gib = placement_mem_gib(gpu, placement) / sharers(option);
+    option->occupancy = MIN(used_sms / held_sms, 1);
+    option->sm_waste = held_sms / gpu->sms * (1 - option->occupancy);
+    option->mem_waste = (held_gib - option->resident_gib) / gpu->mem_gib;
+}
+
+static void find_provenance(Option *option, const Workload *workload, const Response *response)
+{
+    Provenance speed = response->scaling;
+    if (sharers(option) > 1)
+        speed = provenance_weaker(speed, response->sharing);
+    if (option->offload_gib > 0)
+        speed = provenance_weaker(speed, response->offloading);
+    if (option->throttled)
+        speed = provenance_weaker(speed, response->power);
+    gboolean foreign_mechanism = option->placement.offload > OFFLOAD_OWN &&
+                                 option->placement.offload != response->model->offload;
+    if (foreign_mechanism || !isnan(workload->sm_activity))
+        speed = PROVENANCE_ASSUMED;
+    option->provenance = speed;
+    option->power_provenance = provenance_weaker(speed, response->power);
+}
+
+gboolean option_evaluate(Option *option, const GpuModel *gpu, const GpuSupply *supply,
+                         const Workload *workload, const Placement *placement, guint copies,
+                         char **reason)
+{
+    g_assert(copies > 0);
+    *option = (Option){gpu, *placement, copies, .provenance = PROVENANCE_ASSUMED};
+    guint most = placement_max_copies(gpu, placement);
+    if (copies > most)
+        return refuse(reason, "at most %u can run at once there, and not %u", most, copies);
+    if (workload->gpus > 1 && placement->kind != PLACEMENT_FULL)
+        return refuse(reason, "a job of %u GPUs needs whole ones", workload->gpus);
+    if (!fit_memory(option, supply, workload->mem_gib, reason))
+        return FALSE;
+
+    GpuPrediction whole;
+    TenantPrediction one;
+    predict_copies(option, supply, workload, option->offload_gib, &whole, &one);
+    const Response *response = &workload->app->responses[gpu->index];
+    option->fits = TRUE;
+    option->speed = one.speed;
+    option->resident_speed = option->unthrottled_speed = one.unthrottled_speed;
+    option->runtime_s = response->traits.runtime_s / one.speed;
+    option->throughput = copies * one.speed;
+    option->power_w = whole.power_w;
+    option->clock_mhz = whole.clock_mhz;
+    option->throttled = whole.throttled;
+    option->energy_ratio = whole.power_w / (option->throughput * predict_alone_w(workload, gpu));
+    find_waste(option, one.used_sms);
+    find_provenance(option, workload, response);
+    if (option->offload_gib > 0) {
+        predict_copies(option, supply, workload, 0, &whole, &one);
+        option->resident_speed = one.unthrottled_speed;
+    }
+    return TRUE;
+}
+
+double option_reward(const Option *option, double alpha)
+{
+    double cost = alpha + option->mem_waste + option->sm_waste;
+    return cost > 0 ? option->speed / cost : INFINITY;
+}

@@ -1,0 +1,43 @@
+/* The numbers of a model, as data. One table row gives a parameter its field in a struct, its key
+ * and range in a model file, and its line in `list`. Each has an Origin, in an array beside the
+ * struct and in the table's order. */
+#pragma once
+
+#include "base/json.h"
+#include "model/provenance.h"
+
+typedef struct {
+    Provenance provenance;
+    const char *source; /* interned */
+} Origin;
+
+#define PARAMETER_REQUIRED (-1.0)
+
+/* A table ends with a row whose name is NULL. */
+typedef struct {
+    const char *name;
+    gsize offset;
+    double min, max;
+    double fallback; /* where a file omits it; NAN leaves that to the table's owner */
+    const char *meaning;
+    gboolean is_count; /* the field is a guint, and not a double */
+} Parameter;
+
+double parameter_get(const Parameter *parameter, const void *values);
+void parameter_set(const Parameter *parameter, void *values, double value);
+
+/* Gives every parameter its fallback, marked as assumed. */
+void parameters_reset(const Parameter *table, void *values, Origin *origins);
+
+/* Reads the "parameters" of `model`. Each is {"value", "provenance", "source"}, or a bare number,
+ * which counts as assumed. `source` serves for those that name none. */
+gboolean parameters_read(const Parameter *table, const cJSON *model, const char *source,
+                         void *values, Origin *origins, GError **error);
+/* Adds "parameters" to `model`. Leaves out NANs, and sources equal to `source`. */
+void parameters_write(const Parameter *table, cJSON *model, const char *source, const void *values,
+                      const Origin *origins);
+
+/* Reads text that may be absent, and interns it. */
+gboolean model_get_note(const cJSON *model, const char *key, const char **note, GError **error);
+/* Refuses a name that could not be typed or shown. */
+gboolean model_check_name(const char *name, GError **error);

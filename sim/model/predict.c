@@ -1,0 +1,205 @@
+#include "model/predict.h"
+
+#include <math.h>
+
+#include "model/timing.h"
+
+/* A tenant's application, as this job runs it. */
+typedef struct {
+    guint tenant; /* its index among the caller's */
+    const Response *response;
+    Traits rescaled;
+    double held_sms;
+} Seat;
+
+static const Response *response_of(const Workload *workload, const GpuModel *gpu)
+{
+    return &workload->app->responses[gpu->index];
+}
+
+static const Traits *traits_of(const Workload *workload, const Response *response, Traits *rescaled)
+{
+    if (isnan(workload->sm_activity))
+        return &response->traits;
+    *rescaled = response->traits;
+    traits_rescale(rescaled, workload->sm_activity);
+    return rescaled;
+}
+
+static Baseline baseline_of(const GpuModel *gpu, const Response *response, const Traits *traits)
+{
+    return traits == &response->traits ? response->baseline : timing_baseline(gpu, traits);
+}
+
+typedef struct {
+    double gib_s, overlap;
+    double traffic; /* bytes moved for each byte touched */
+} Route;
+
+static Route route_of(const GpuModel *gpu, const Placement *placement, OffloadMechanism mechanism)
+{
+    const MigProfile *profile = placement->profile;
+    switch (mechanism) {
+    case OFFLOAD_COPY:
+        return (Route){profile ? gpu->mig_copy_gib_s : gpu->copy_gib_s, gpu->copy_overlap,
+                       gpu->copy_traffic};
+    case OFFLOAD_UVM:
+        return (Route){gpu->uvm_gib_s, gpu->uvm_overlap, 1};
+    case OFFLOAD_SSD:
+        return (Route){gpu->drives_gib_s, 0, 1};
+    case OFFLOAD_SSD_ASYNC:
+        return (Route){gpu->drives_gib_s, gpu->ssd_async_overlap, 1};
+    default:
+        return (Route){MIN(profile ? profile->direct_gib_s : gpu->direct_gib_s,
+                           placement_sms(gpu, placement) * gpu->direct_gib_s_per_sm),
+                       gpu->direct_overlap, 1};
+    }
+}
+
+static void add_offload(Load *load, const GpuModel *gpu, const GpuSupply *supply,
+                        const Tenant *tenant, OffloadMechanism own)
+{
+    const Workload *workload = tenant->workload;
+    const Traits *traits = load->traits;
+    OffloadMechanism mechanism = tenant->placement->offload;
+    if (mechanism <= OFFLOAD_OWN)
+        mechanism = own;
+    Route route = route_of(gpu, tenant->placement, mechanism);
+    if (mechanism == own && !isnan(traits->offload_overlap))
+        route.overlap = traits->offload_overlap;
+
+    double capacity = gpu->link_gib_s;
+    load->channel = offload_uses_drives(mechanism) ? CHANNEL_DRIVES : CHANNEL_LINK;
+    if (load->channel == CHANNEL_DRIVES)
+        capacity = gpu->drives_gib_s * (supply->drive_share > 0 ? supply->drive_share : 1);
+    double gib_s = MIN(route.gib_s, capacity);
+
+    double heat = isnan(workload->offload_heat) ? traits->offload_heat : workload->offload_heat;
+    double touched = heat * tenant->offload_gib / MAX(workload->mem_gib, tenant->offload_gib);
+    load->hbm_traffic = traits->memory * MAX(1 - touched, 0);
+    load->transfer_time = traits->memory * touched * route.traffic * gpu->hbm_gib_s / gib_s;
+    load->transfer_rate = gib_s / capacity;
+    load->transfer_overlap = route.overlap;
+}
+
+static void seat_tenant(const GpuModel *gpu, const GpuSupply *supply, const Tenant *tenant,
+                        guint sharers, Seat *seat, Load *load)
+{
+    const Placement *placement = tenant->placement;
+    const MigProfile *profile = placement->profile;
+    seat->response = response_of(tenant->workload, gpu);
+    *load = load_of_whole_gpu(traits_of(tenant->workload, seat->response, &seat->rescaled));
+    load->kind = placement->kind;
+    load->sharers = sharers;
+
+    double sms = placement_sms(gpu, placement);
+    double space_sms = profile ? profile->sms : gpu->sms;
+    double space_gib_s = profile ? profile->hbm_gib_s : gpu->hbm_gib_s;
+    load->sms = sms / gpu->sms;
+    load->bandwidth = MIN(space_gib_s, sms * gpu->hbm_gib_s_per_sm) / gpu->hbm_gib_s;
+    seat->held_sms = sms;
+    if (placement_is_shared(placement)) {
+        load->space_sms = space_sms / gpu->sms;
+        load->space_bandwidth = space_gib_s / gpu->hbm_gib_s;
+        if (placement->kind != PLACEMENT_COMPUTE_INSTANCE)
+            seat->held_sms = space_sms / sharers;
+    }
+    if (tenant->offload_gib > 0)
+        add_offload(load, gpu, supply, tenant, seat->response->model->offload);
+}
+
+static gboolean share_a_space(const Tenant *one, const Tenant *other)
+{
+    return !one->placement->profile || one->instance == other->instance;
+}
+
+/* Seats the tenants so that those in one space are next to each other. */
+static void seat_tenants(const GpuModel *gpu, const GpuSupply *supply, const Tenant *tenants,
+                         guint count, Seat *seats, Load *loads)
+{
+    guint64 seated = 0;
+    guint next = 0;
+    for (guint first = 0; first < count; first++) {
+        if (seated >> first & 1)
+            continue;
+        guint start = next;
+        seats[next++].tenant = first;
+        for (guint i = first + 1; placement_is_shared(tenants[first].placement) && i < count; i++) {
+            if (share_a_space(&tenants[first], &tenants[i])) {
+                seats[next++].tenant = i;
+                seated |= G_GUINT64_CONSTANT(1) << i;
+            }
+        }
+        for (guint i = start; i < next; i++)
+            seat_tenant(gpu, supply, &tenants[seats[i].tenant], next - start, &seats[i], &loads[i]);
+    }
+}
+
+/* Clients that could each use all of a space's SMs cannot all do so at once. */
+static void limit_used_sms(const GpuModel *gpu, const Seat *seats, const Load *loads, guint count,
+                           TenantPrediction *each)
+{
+    for (guint first = 0; first < count; first += loads[first].sharers) {
+        guint end = first + loads[first].sharers;
+        double used = 0, space_sms = loads[first].space_sms * gpu->sms;
+        for (guint i = first; i < end; i++)
+            used += each[seats[i].tenant].used_sms;
+        for (guint i = first; used > space_sms && i < end; i++)
+            each[seats[i].tenant].used_sms *= space_sms / used;
+    }
+}
+
+void predict_gpu(const GpuModel *gpu, const GpuSupply *supply, const Tenant *tenants, guint count,
+                 GpuPrediction *whole, TenantPrediction *each)
+{
+    g_assert(count <= GPU_MAX_TENANTS);
+    *whole = (GpuPrediction){gpu->idle_w, gpu->max_clock_mhz, FALSE};
+    if (count == 0)
+        return;
+    Seat seats[GPU_MAX_TENANTS];
+    Load loads[GPU_MAX_TENANTS];
+    Timing timings[GPU_MAX_TENANTS];
+    seat_tenants(gpu, supply, tenants, count, seats, loads);
+    double clock = timing_solve(gpu, supply->power_cap_w, loads, count, timings);
+
+    double held_sms = 0, dynamic_w = 0;
+    for (guint i = 0; i < count; i++) {
+        held_sms += seats[i].held_sms;
+        dynamic_w += timings[i].dynamic_w;
+    }
+    for (guint i = 0; i < count; i++) {
+        const Tenant *tenant = &tenants[seats[i].tenant];
+        double alone = baseline_of(gpu, seats[i].response, loads[i].traits).time;
+        double speed = alone / timings[i].time;
+        gboolean fixed = tenant->workload->fixed_time;
+        each[seats[i].tenant] = (TenantPrediction){
+            .speed = fixed ? 1 : speed,
+            .unthrottled_speed = fixed ? 1 : alone / timings[i].unthrottled_time,
+            .used_sms = MIN(loads[i].traits->occupancy * speed, loads[i].sms) * gpu->sms,
+            .power_w = timings[i].dynamic_w + gpu->base_w * seats[i].held_sms / held_sms,
+        };
+    }
+    limit_used_sms(gpu, seats, loads, count, each);
+    *whole = (GpuPrediction){MIN(gpu->base_w + dynamic_w, supply->power_cap_w),
+                             clock * gpu->max_clock_mhz, clock < 1};
+}
+
+double predict_relative_speed(const Workload *workload, const GpuModel *gpu,
+                              const GpuModel *reference)
+{
+    if (gpu == reference || workload->fixed_time)
+        return 1;
+    const Response *here = response_of(workload, gpu), *there = response_of(workload, reference);
+    double slower =
+        (here->baseline.time * here->unit_time) / (there->baseline.time * there->unit_time);
+    /* Only GPU time differs between the two, and a less active job has less of it. */
+    double activity = workload->sm_activity / there->traits.occupancy;
+    return 1 / (activity < 1 ? 1 + (slower - 1) * activity : slower);
+}
+
+double predict_alone_w(const Workload *workload, const GpuModel *gpu)
+{
+    Traits rescaled;
+    const Response *response = response_of(workload, gpu);
+    return baseline_of(gpu, response, traits_of(workload, response, &rescaled)).power_w;
+}

@@ -1,0 +1,41 @@
+/* The formulas of docs/model.md: how long jobs take together on one GPU, and what they draw.
+ * Times are in the unit of each job's own traits. SMs and bandwidth are shares of the GPU's. */
+#pragma once
+
+#include "model/app.h"
+
+typedef enum { CHANNEL_NONE, CHANNEL_LINK, CHANNEL_DRIVES } Channel;
+
+/* A job in its place. */
+typedef struct {
+    const Traits *traits;
+    PlacementKind kind;
+    double sms, bandwidth;             /* the most that it can use */
+    double space_sms, space_bandwidth; /* of its instance, or of the GPU */
+    double hbm_traffic;                /* the part of traits->memory that stays on the GPU */
+    guint sharers; /* jobs in its space, itself included. They are next to each other. */
+
+    Channel channel;
+    double transfer_time;    /* with the channel to itself */
+    double transfer_rate;    /* the share of the channel that it then takes */
+    double transfer_overlap; /* with its GPU time */
+} Load;
+
+typedef struct {
+    double time;
+    double unthrottled_time;
+    double dynamic_w;
+} Timing;
+
+/* Fills `timings`, and returns the mean clock as a share of the top one. */
+double timing_solve(const GpuModel *gpu, double cap_w, const Load *loads, guint count,
+                    Timing *timings);
+
+Load load_of_whole_gpu(const Traits *traits);
+Baseline timing_baseline(const GpuModel *gpu, const Traits *traits);
+
+/* Two activities, of which `overlap` of the shorter hides behind the longer. */
+static inline double overlapped_time(double one, double other, double overlap)
+{
+    return one + other - overlap * MIN(one, other);
+}
