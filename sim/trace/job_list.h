@@ -3,14 +3,8 @@
 
 #include "model/catalog.h"
 #include "trace/job.h"
+#include "trace/job_list_options.h"
 #include "trace/trace.h"
-
-/* --window, --max-duration, --load, --mix, --mem-scale and --seed. */
-typedef struct {
-    guint seed;
-} JobListOptions;
-extern const Setting job_list_settings[];
-extern const JobListOptions job_list_defaults;
 
 typedef struct JobList JobList;
 
@@ -18,6 +12,7 @@ typedef struct {
     guint count; /* at least 1 */
     Micros first_submit, last_submit;
     double demand_gpu_s; /* duration times GPUs rounded up */
+    Micros longest;
     guint widest_gpus;
     guint clipped; /* by --max-duration */
 } JobListSummary;
@@ -31,6 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(JobList, job_list_free)
 const JobListSummary *job_list_summary(const JobList *list);
 /* Every application that its jobs name or may be given. */
 const App *const *job_list_apps(const JobList *list, guint *count);
+/* Whether another seed could give other jobs from this trace, or give them other applications. */
+gboolean job_list_depends_on_seed(const JobList *list);
 /* A pool size for a user who gives none, and a sentence that says how it was chosen. */
 guint job_list_suggest_gpus(const JobList *list, char **how);
 

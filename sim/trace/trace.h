@@ -2,23 +2,48 @@
 #pragma once
 
 #include "base/setting.h"
+#include "trace/record.h"
 
 typedef struct Trace Trace;
 
+enum { TRACE_MAX_JOBS = 20000000 };
+
 /* How to read a file. All zeros is the default. */
 typedef struct {
-    gboolean unused;
+    const char *format;  /* NULL to detect it */
+    const char *columns; /* a header for a file that has none, or a mapping to the native columns */
+    TextList where;      /* each COLUMN=VALUE */
+    gboolean skip_bad_rows;
+    gboolean keep_running;
 } TraceReadOptions;
 extern const Setting trace_read_settings[];
 
-/* `path` may be "builtin:NAME", for traces/NAME.csv as compiled into the program. */
+/* `path` may be "-" for standard input, or "builtin:NAME" for traces/NAME.csv as compiled into the
+ * program. The trace may have no jobs. */
 Trace *trace_read(const char *path, const TraceReadOptions *options, GError **error);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
-/* A hash of the content, in hexadecimal. */
+/* The file, as messages name it, and its format. */
+const char *trace_name(const Trace *trace);
+const char *trace_format_name(const Trace *trace);
+
+/* A hash of the jobs, in hexadecimal: the same whatever format or encoding held them. */
 const char *trace_hash(const Trace *trace);
 /* One more than the highest Job.user_index. */
 guint trace_user_count(const Trace *trace);
 /* Sentences on what reading left out or took for granted, which results repeat. Ends with NULL. */
 const char *const *trace_caveats(const Trace *trace);
+
+/* Jobs are in queue order: by submit time, then as in the file. */
+guint trace_job_count(const Trace *trace);
+void trace_get(const Trace *trace, guint index, TraceRecord *record);
+
+/* What became of the rows: each is a job or was skipped for one reason. */
+typedef struct {
+    guint64 rows;
+    guint64 skipped[SKIP_REASON_COUNT];
+    double skipped_gpu_s[SKIP_REASON_COUNT]; /* what they held, as far as the file tells */
+    double gpu_s;                            /* of the jobs, with shares of a GPU as they are */
+} TraceAccount;
+const TraceAccount *trace_account(const Trace *trace);

@@ -1,0 +1,224 @@
+#include "trace/job_list.h"
+
+#include "base/error.h"
+#include "trace/mix.h"
+#include "trace/selection.h"
+
+/* A suggested pool is this full on average: busy enough to queue, with room to drain. */
+#define SUGGESTED_LOAD 0.8
+
+struct JobList {
+    const Trace *trace;
+    JobListOptions options;
+    Selection selection;
+    JobListSummary summary;
+    Mix *mix;
+    const App **named_apps; /* by the trace's numbers for them; NULL for those of no job here */
+    GPtrArray *apps;
+    gboolean draws_apps;
+    const GpuModel *reference;
+    double stretch; /* of the time since the first submit */
+};
+
+static Micros clipped_duration(const JobList *list, const StoredJob *job)
+{
+    Micros most = list->options.max_duration;
+    return most == MICROS_NONE ? job->duration : MIN(job->duration, most);
+}
+
+/* Shares of a GPU count as a whole one. */
+static guint whole_gpus(const StoredJob *job)
+{
+    return job->gpus < 1 ? 1 : (guint)job->gpus;
+}
+
+static gboolean has_figures_to_match(const Trace *trace, guint index)
+{
+    return !isnan(trace_figure(trace, index, FIGURE_SM_ACTIVITY)) ||
+           !isnan(trace_figure(trace, index, FIGURE_GPU_MEM_GIB));
+}
+
+static gboolean find_named_app(JobList *list, guint number, const Catalog *catalog, GError **error)
+{
+    if (list->named_apps[number])
+        return TRUE;
+    const Name *name = name_table_at(&list->trace->apps, number);
+    const App *app = list->named_apps[number] = catalog_find_app(catalog, name->text, error);
+    if (!app)
+        return fail_within(error, "%s:%" G_GUINT64_FORMAT ": ", list->trace->name, name->line);
+    g_ptr_array_add(list->apps, (gpointer)app);
+    return TRUE;
+}
+
+/* The one pass over the jobs: their summary, and the applications that they need. */
+static gboolean survey(JobList *list, const Catalog *catalog, GError **error)
+{
+    const Selection *selection = &list->selection;
+    JobListSummary *summary = &list->summary;
+    summary->count = selection->count;
+    summary->first_submit = selection_at(selection, 0).submit;
+    summary->last_submit = selection_at(selection, selection->count - 1).submit;
+    gboolean needs_mix = FALSE;
+    for (guint place = 0; place < selection->count; place++) {
+        guint index = selection_at(selection, place).index;
+        const StoredJob *job = &list->trace->jobs[index];
+        Micros duration = clipped_duration(list, job);
+        summary->demand_gpu_s += micros_to_s(duration) * whole_gpus(job);
+        summary->longest = MAX(summary->longest, duration);
+        summary->widest_gpus = MAX(summary->widest_gpus, whole_gpus(job));
+        summary->clipped += duration < job->duration;
+        if (job->app && !find_named_app(list, job->app, catalog, error))
+            return FALSE;
+        needs_mix |= !job->app;
+        list->draws_apps |= !job->app && !has_figures_to_match(list->trace, index);
+    }
+    for (guint i = 0; needs_mix && i < list->mix->count; i++)
+        if (!g_ptr_array_find(list->apps, list->mix->apps[i], NULL))
+            g_ptr_array_add(list->apps, (gpointer)list->mix->apps[i]);
+    return TRUE;
+}
+
+JobList *job_list_new(const Trace *trace, const JobListOptions *options, const Catalog *catalog,
+                      GError **error)
+{
+    g_autoptr(JobList) list = g_new0(JobList, 1);
+    list->trace = trace;
+    list->options = *options;
+    list->named_apps = g_new0(const App *, trace->apps.names->len);
+    list->apps = g_ptr_array_new();
+    list->stretch = 1;
+    list->mix = mix_new(options->mix, catalog, error);
+    if (!list->mix || !selection_init(&list->selection, trace, options, error) ||
+        !survey(list, catalog, error))
+        return NULL;
+    return g_steal_pointer(&list);
+}
+
+void job_list_free(JobList *list)
+{
+    selection_clear(&list->selection);
+    g_clear_pointer(&list->mix, mix_free);
+    g_free(list->named_apps);
+    g_ptr_array_unref(list->apps);
+    g_free(list);
+}
+
+const JobListSummary *job_list_summary(const JobList *list)
+{
+    return &list->summary;
+}
+
+const App *const *job_list_apps(const JobList *list, guint *count)
+{
+    *count = list->apps->len;
+    return (const App *const *)list->apps->pdata;
+}
+
+gboolean job_list_depends_on_seed(const JobList *list)
+{
+    return list->options.resample != MICROS_NONE || (list->draws_apps && list->mix->count > 1);
+}
+
+guint job_list_suggest_gpus(const JobList *list, char **how)
+{
+    const JobListSummary *summary = &list->summary;
+    /* Jobs that arrive within moments of each other do not need to finish within moments. */
+    Micros period = MAX(summary->last_submit - summary->first_submit, summary->longest);
+    double mean_gpus = summary->demand_gpu_s / micros_to_s(period);
+    guint for_load = (guint)MIN(ceil(mean_gpus / SUGGESTED_LOAD), RECORD_MAX_GPUS);
+    if (for_load >= summary->widest_gpus)
+        *how = g_strdup_printf("The pool was sized from the trace, so that its mean demand of %.1f "
+                               "GPUs is at most %.0f%% of it.",
+                               mean_gpus, 100 * SUGGESTED_LOAD);
+    else
+        *how = g_strdup_printf("The pool was sized from the trace, to fit its widest job; its mean "
+                               "demand is %.1f GPUs.",
+                               mean_gpus);
+    return MAX(for_load, summary->widest_gpus);
+}
+
+static Micros stretched(const JobList *list, Micros submit)
+{
+    Micros first = list->summary.first_submit;
+    return list->stretch == 1 ? submit : first + llround((double)(submit - first) * list->stretch);
+}
+
+gboolean job_list_fit_to(JobList *list, const GpuModel *reference, guint gpu_count, GError **error)
+{
+    JobListSummary *summary = &list->summary;
+    double load = list->options.load;
+    list->reference = reference;
+    if (isnan(load))
+        return TRUE;
+    double span_s = micros_to_s(summary->last_submit - summary->first_submit);
+    double wanted_span_s = summary->demand_gpu_s / (load * gpu_count);
+    if (span_s == 0 && load != LOAD_BATCH)
+        return fail_input(
+            error,
+            "--load: every job is submitted at the same time, so there are no gaps to stretch");
+    if (wanted_span_s > micros_to_s(MICROS_INPUT_MAX))
+        return fail_input(error, "--load: %g would spread the jobs over more than 3,000 years",
+                          load);
+    list->stretch = load == LOAD_BATCH ? 0 : wanted_span_s / span_s;
+    summary->last_submit = stretched(list, summary->last_submit);
+    return TRUE;
+}
+
+static Workload workload_of(const JobList *list, const Pick *pick)
+{
+    const Trace *trace = list->trace;
+    const StoredJob *job = &trace->jobs[pick->index];
+    Workload workload = {
+        .app = list->named_apps[job->app],
+        .mem_gib = trace_figure(trace, pick->index, FIGURE_GPU_MEM_GIB),
+        .sm_activity = trace_figure(trace, pick->index, FIGURE_SM_ACTIVITY),
+        .offload_heat = trace_figure(trace, pick->index, FIGURE_OFFLOAD_HEAT),
+        .gpus = whole_gpus(job),
+        .fixed_time = job->fixed_time,
+    };
+    if (!workload.app && has_figures_to_match(trace, pick->index))
+        workload.app = app_nearest(list->mix->apps, list->mix->count, list->reference,
+                                   workload.sm_activity, workload.mem_gib);
+    else if (!workload.app)
+        workload.app = mix_draw(list->mix, list->options.seed, pick->id);
+    if (isnan(workload.mem_gib))
+        workload.mem_gib = MIN(workload.app->mem_gib,
+                               job->gpus < 1 ? job->gpus * list->reference->mem_gib : INFINITY);
+    workload.mem_gib *= list->options.mem_scale;
+    return workload;
+}
+
+static double figure_or_zero(const Trace *trace, guint index, Figure figure)
+{
+    double value = trace_figure(trace, index, figure);
+    return isnan(value) ? 0 : value;
+}
+
+static void get_job(const void *self, guint index, Job *job)
+{
+    const JobList *list = self;
+    const Trace *trace = list->trace;
+    Pick pick = selection_at(&list->selection, index);
+    const StoredJob *stored = &trace->jobs[pick.index];
+    job->index = index;
+    job->id = pick.id;
+    job->user = name_table_at(&trace->users, stored->user)->text;
+    job->user_index = stored->user;
+    job->submit = stretched(list, pick.submit);
+    job->duration = clipped_duration(list, stored);
+    job->estimate = stored->estimate;
+    job->recorded_wait = stored->recorded_start == MICROS_NONE
+                             ? MICROS_NONE
+                             : stored->recorded_start - stored->submit;
+    job->requested_gpus = stored->gpus;
+    job->cpus = figure_or_zero(trace, pick.index, FIGURE_CPUS);
+    job->host_mem_gib = figure_or_zero(trace, pick.index, FIGURE_HOST_MEM_GIB);
+    job->workload = workload_of(list, &pick);
+    job->app_assigned = !stored->app;
+}
+
+JobSource job_list_source(const JobList *list)
+{
+    g_assert(list->reference);
+    return (JobSource){list->summary.count, get_job, list};
+}

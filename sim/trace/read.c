@@ -1,0 +1,127 @@
+/* Finds a trace's text and its format. */
+#include "trace/read.h"
+
+#include <string.h>
+
+#include "base/builtin.h"
+#include "base/error.h"
+#include "base/table_header.h"
+#include "trace/format.h"
+
+#define BUILTIN_PREFIX "builtin:"
+
+/* In the order in which they are tried. */
+#define FORMATS(X) X(native)
+
+#define DECLARE(name) extern const TraceFormat format_##name;
+#define ADDRESS(name) &format_##name,
+FORMATS(DECLARE)
+static const TraceFormat *const formats[] = {FORMATS(ADDRESS)};
+
+const Setting trace_read_settings[] = {
+    {"format", "NAME", "The trace's format, where it cannot be told from the content",
+     &setting_text, offsetof(TraceReadOptions, format)},
+    {"columns", "LIST",
+     "The names of the columns, for a file with no header; or OURS=THEIRS pairs that map any CSV "
+     "to the native columns, such as job_id=name,duration_s=minutes*60",
+     &setting_text, offsetof(TraceReadOptions, columns)},
+    {"where", "COLUMN=VALUE",
+     "Keep matching rows: a column of the file, or user, partition or gpu_type. Repeat it for "
+     "other values or columns",
+     &setting_text_list, offsetof(TraceReadOptions, where)},
+    {"skip-bad-rows", NULL, "Count unreadable rows and go on", &setting_flag,
+     offsetof(TraceReadOptions, skip_bad_rows)},
+    {"keep-running", NULL, "Keep jobs that were still running, for as long as they had run",
+     &setting_flag, offsetof(TraceReadOptions, keep_running)},
+    {NULL},
+};
+
+static const TraceFormat *format_named(const char *name, GError **error)
+{
+    const char *names[G_N_ELEMENTS(formats) + 1] = {NULL};
+    for (guint i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (g_str_equal(formats[i]->name, name))
+            return formats[i];
+        names[i] = formats[i]->name;
+    }
+    error_set_unknown(error, "--format", name, names);
+    return NULL;
+}
+
+static gboolean shows_signs(const Reading *reading, const TraceFormat *format)
+{
+    const char *const *signs = format->signs;
+    if (!signs[0])
+        return FALSE;
+    const char *text = reading->input->at + strspn(reading->input->at, " \t\r\n");
+    gboolean is_json =
+        *text == '{' || (*text == '[' && strchr("{]", text[1 + strspn(text + 1, " \t\r\n")]));
+    if (is_json) {
+        gboolean found = FALSE;
+        for (guint i = 1; *text == *signs[0] && signs[i] && !found; i++)
+            found = strstr(text, signs[i]) != NULL;
+        return found;
+    }
+    TableSpec spec = {.columns = signs, .header = reading->header};
+    g_autoptr(TableHeader) header = table_header_find(reading->input, &spec);
+    return header->found == g_strv_length((char **)signs);
+}
+
+/* NULL where nothing in the file tells. */
+static const TraceFormat *detect_format(const Reading *reading)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (shows_signs(reading, formats[i]) ||
+            (formats[i]->recognise && formats[i]->recognise(reading->input)))
+            return formats[i];
+    return NULL;
+}
+
+Trace *trace_read_input(Input *input, const TraceReadOptions *options, GError **error)
+{
+    gboolean is_mapped = options->columns && strchr(options->columns, '=');
+    Reading reading = {input, options, .header = is_mapped ? NULL : options->columns};
+    const TraceFormat *format = &format_native;
+    if (options->format && !(format = format_named(options->format, error)))
+        return NULL;
+    if (is_mapped && format != &format_native) {
+        error_set(error, SIM_ERROR_INPUT,
+                  "--columns maps a CSV to the native format; leave out --format");
+        return NULL;
+    }
+    if (!options->format && !is_mapped)
+        format = detect_format(&reading);
+    if (format)
+        return reading_run(&reading, format, error);
+
+    /* Reading it as native says what is missing. */
+    g_autoptr(GError) lack = NULL;
+    Trace *trace = reading_run(&reading, &format_native, &lack);
+    gboolean is_empty = input->at + strspn(input->at, " \t\r\n") == input->end;
+    if (!trace)
+        error_set(error, SIM_ERROR_INPUT, "%s%s", lack->message,
+                  is_empty
+                      ? ""
+                      : ". This is no known trace format; name or map its columns with --columns");
+    return trace;
+}
+
+static Input *open_builtin(const char *path, GError **error)
+{
+    const char *name = path + strlen(BUILTIN_PREFIX);
+    g_autofree char *file = g_strconcat("traces/", name, ".csv", NULL);
+    g_autoptr(GBytes) bytes = builtin_read(file);
+    if (bytes) /* which are part of the program, and so outlive `bytes` */
+        return input_from_memory(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                                 error);
+    g_auto(GStrv) known = builtin_names("traces", ".csv");
+    error_set_unknown(error, "built-in trace", name, (const char *const *)known);
+    return NULL;
+}
+
+Trace *trace_read(const char *path, const TraceReadOptions *options, GError **error)
+{
+    g_autoptr(Input) input = g_str_has_prefix(path, BUILTIN_PREFIX) ? open_builtin(path, error)
+                                                                    : input_open(path, error);
+    return input ? trace_read_input(input, options, error) : NULL;
+}

@@ -1,0 +1,31 @@
+/* Which of a trace's jobs a trial gets, and when they arrive: --window, and then --resample. */
+#pragma once
+
+#include "trace/job_list_options.h"
+#include "trace/store.h"
+
+typedef struct {
+    guint index; /* in the trace */
+    const char *id;
+    Micros submit;
+} Pick;
+
+typedef struct {
+    const Trace *trace;
+    guint first, count; /* count is at least 1 */
+    Pick *picks;        /* NULL where the jobs are the trace's own, from `first` on */
+    GStringChunk *ids;  /* of jobs drawn again */
+} Selection;
+
+/* Fails where no job is left. Clear the selection either way. */
+gboolean selection_init(Selection *selection, const Trace *trace, const JobListOptions *options,
+                        GError **error);
+void selection_clear(Selection *selection);
+
+static inline Pick selection_at(const Selection *selection, guint place)
+{
+    if (selection->picks)
+        return selection->picks[place];
+    const StoredJob *job = &selection->trace->jobs[selection->first + place];
+    return (Pick){selection->first + place, job->id, job->submit};
+}
