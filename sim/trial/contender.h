@@ -5,6 +5,7 @@
 #include "policy/script.h"
 
 enum { CONTENDERS_MAX = 64 };
+#define DEFAULT_CONTENDERS "exclusive,mps,mig,mig-offload,power-aware"
 
 typedef struct {
     char *label;       /* the whole text */
