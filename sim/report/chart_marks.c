@@ -1,0 +1,231 @@
+/* Draws a chart's data inside its frame. */
+#include "report/chart_frame.h"
+
+#include <math.h>
+
+enum { CAP_PX = 3, MARKER_REACH_PX = 6, LABEL_OFFSET_PX = 11, MOST_LABELS = 200 };
+
+/* Series along an axis of names stand side by side within this share of each name's room. */
+#define SIDE_BY_SIDE 0.5
+
+typedef struct {
+    double x, y;
+} Spot;
+
+static gboolean can_show(const ChartFrame *frame, const ChartPoint *point)
+{
+    return chart_scale_can_show(&frame->x, point->x) && chart_scale_can_show(&frame->y, point->y);
+}
+
+static Spot spot_of(const ChartFrame *frame, guint series_index, const ChartPoint *point)
+{
+    double place = (series_index + 0.5) / frame->chart->series->len - 0.5;
+    double x = point->x + (frame->chart->x.names ? SIDE_BY_SIDE * place : 0);
+    return (Spot){chart_scale_px(&frame->x, x), chart_scale_px(&frame->y, point->y)};
+}
+
+static SvgBox box_of(const ChartFrame *frame, const ChartBlock *block)
+{
+    double from = chart_scale_px(&frame->y, block->y_from);
+    double to = chart_scale_px(&frame->y, block->y_to);
+    return (SvgBox){chart_scale_px(&frame->x, block->x_from), MIN(from, to),
+                    chart_scale_px(&frame->x, block->x_to), MAX(from, to)};
+}
+
+static void draw_blocks(ChartFrame *frame, const ChartSeries *series)
+{
+    const ChartBlock *blocks = (const ChartBlock *)series->blocks->data;
+    for (guint i = 0; i < series->blocks->len; i++)
+        svg_path_box(frame->path, box_of(frame, &blocks[i]));
+    svg_fill(frame->svg, frame->path, series->colour, series->hatch);
+
+    for (guint i = 0; i < series->blocks->len; i++) {
+        SvgBox box = box_of(frame, &blocks[i]);
+        double half = blocks[i].label ? svg_text_width(blocks[i].label) / 2 + 1 : INFINITY;
+        if (2 * half > box.right - box.left)
+            continue;
+        Spot middle = {(box.left + box.right) / 2, (box.top + box.bottom) / 2};
+        if (series->hatch != HATCH_NONE) {
+            svg_path_box(frame->path, (SvgBox){middle.x - half, middle.y - SVG_FONT_PX / 2.0,
+                                               middle.x + half, middle.y + SVG_FONT_PX / 2.0});
+            svg_fill(frame->svg, frame->path, series->colour, HATCH_NONE);
+        }
+        svg_text(frame->svg, middle.x, middle.y, SVG_CENTRED, svg_ink_on(series->colour),
+                 blocks[i].label);
+    }
+}
+
+static void draw_levels(ChartFrame *frame, const ChartSeries *series)
+{
+    SvgBox plot = frame->plot;
+    for (guint i = 0; i < series->points->len; i++) {
+        const ChartPoint *point = chart_point_at(series, i);
+        if (!chart_scale_can_show(&frame->y, point->y))
+            continue;
+        if (point->y_low < point->y_high) {
+            svg_path_box(frame->path,
+                         (SvgBox){plot.left, chart_scale_px(&frame->y, point->y_high), plot.right,
+                                  chart_scale_px(&frame->y, point->y_low)});
+            svg_tint(frame->svg, frame->path, series->colour);
+        }
+        double y = chart_scale_px(&frame->y, point->y);
+        svg_path_line(frame->path, plot.left, y, plot.right, y);
+        chart_frame_stroke(frame, series);
+    }
+}
+
+static void draw_line(ChartFrame *frame, guint series_index)
+{
+    const ChartSeries *series = frame->chart->series->pdata[series_index];
+    gboolean joined = FALSE;
+    Spot last = {0};
+    for (guint i = 0; i < series->points->len; i++) {
+        const ChartPoint *point = chart_point_at(series, i);
+        if (!can_show(frame, point)) {
+            joined = FALSE;
+            continue;
+        }
+        Spot spot = spot_of(frame, series_index, point);
+        if (joined && series->marks & CHART_STEPS && spot.y != last.y)
+            svg_path_to(frame->path, 'L', spot.x, last.y);
+        svg_path_to(frame->path, joined ? 'L' : 'M', spot.x, spot.y);
+        joined = TRUE;
+        last = spot;
+    }
+    if (series->marks & CHART_PARETO_FRONT)
+        svg_stroke(frame->svg, frame->path, series->colour, 0.8, "2 3");
+    else
+        chart_frame_stroke(frame, series);
+}
+
+static void draw_intervals(ChartFrame *frame, guint series_index)
+{
+    const ChartSeries *series = frame->chart->series->pdata[series_index];
+    for (guint i = 0; i < series->points->len; i++) {
+        const ChartPoint *point = chart_point_at(series, i);
+        if (!can_show(frame, point))
+            continue;
+        Spot spot = spot_of(frame, series_index, point);
+        const double y_ends[] = {point->y_low, point->y_high};
+        const double x_ends[] = {point->x_low, point->x_high};
+        for (guint end = 0; point->y_low < point->y_high && end < 2; end++) {
+            double y = chart_scale_px(&frame->y, y_ends[end]);
+            svg_path_line(frame->path, spot.x, spot.y, spot.x, y);
+            if (chart_scale_can_show(&frame->y, y_ends[end]))
+                svg_path_line(frame->path, spot.x - CAP_PX, y, spot.x + CAP_PX, y);
+        }
+        for (guint end = 0; point->x_low < point->x_high && end < 2; end++) {
+            double x = chart_scale_px(&frame->x, x_ends[end]);
+            svg_path_line(frame->path, spot.x, spot.y, x, spot.y);
+            if (chart_scale_can_show(&frame->x, x_ends[end]))
+                svg_path_line(frame->path, x, spot.y - CAP_PX, x, spot.y + CAP_PX);
+        }
+    }
+    svg_stroke(frame->svg, frame->path, series->colour, 0.9, NULL);
+}
+
+static char *tip_for(const Chart *chart, const ChartSeries *series, const ChartPoint *point)
+{
+    g_autofree char *x = chart_format_value(point->x, chart->x.unit);
+    g_autofree char *y = chart_format_value(point->y, chart->y.unit);
+    GString *tip = g_string_new(series->name);
+    if (point->label)
+        g_string_append_printf(tip, "%s%s", tip->len ? ", " : "", point->label);
+    g_string_append_printf(tip, "%s%s, %s", tip->len ? ": " : "",
+                           chart->x.names ? chart->x.names[(guint)point->x] : x,
+                           chart->y.names ? chart->y.names[(guint)point->y] : y);
+    return g_string_free(tip, FALSE);
+}
+
+/* Adds the room that each takes to `taken`. */
+static void draw_markers(ChartFrame *frame, guint series_index, GArray *taken)
+{
+    const ChartSeries *series = frame->chart->series->pdata[series_index];
+    for (guint i = 0; i < series->points->len; i++) {
+        const ChartPoint *point = chart_point_at(series, i);
+        if (!can_show(frame, point))
+            continue;
+        Spot spot = spot_of(frame, series_index, point);
+        if (series->marks & CHART_PARETO_FRONT) {
+            svg_ring(frame->svg, spot.x, spot.y, series->colour);
+            continue;
+        }
+        g_autofree char *tip = tip_for(frame->chart, series, point);
+        svg_marker(frame->svg, spot.x, spot.y, series->style, series->colour, tip);
+        SvgBox box = {spot.x - MARKER_REACH_PX, spot.y - MARKER_REACH_PX, spot.x + MARKER_REACH_PX,
+                      spot.y + MARKER_REACH_PX};
+        g_array_append_val(taken, box);
+    }
+}
+
+static gboolean is_free(const ChartFrame *frame, const GArray *taken, SvgBox box)
+{
+    SvgBox plot = frame->plot;
+    if (box.left < plot.left || box.right > frame->chart->width_px || box.top < plot.top - CAP_PX ||
+        box.bottom > plot.bottom)
+        return FALSE;
+    for (guint i = 0; i < taken->len; i++) {
+        const SvgBox *other = &g_array_index(taken, SvgBox, i);
+        if (box.left < other->right && other->left < box.right && box.top < other->bottom &&
+            other->top < box.bottom)
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void draw_label(ChartFrame *frame, Spot spot, const char *label, GArray *taken)
+{
+    /* Corners first, since intervals run straight out from the point. */
+    static const Spot sides[] = {{1, -1}, {1, 1}, {-1, -1}, {-1, 1}, {1, 0}, {-1, 0}};
+    double width = svg_text_width(label), half_height = SVG_FONT_PX / 2.0 + 1.5;
+    for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
+        double x = spot.x + sides[i].x * (sides[i].y ? MARKER_REACH_PX + 1 : LABEL_OFFSET_PX);
+        double y = spot.y + sides[i].y * LABEL_OFFSET_PX;
+        double left = sides[i].x > 0 ? x : x - width;
+        SvgBox box = {left, y - half_height, left + width, y + half_height};
+        if (is_free(frame, taken, box)) {
+            svg_text(frame->svg, x, y, sides[i].x > 0 ? SVG_FROM_LEFT : SVG_FROM_RIGHT, SVG_INK,
+                     label);
+            g_array_append_val(taken, box);
+            return;
+        }
+    }
+}
+
+static void draw_labels(ChartFrame *frame, GArray *taken)
+{
+    guint tried = 0;
+    for (guint s = 0; s < frame->chart->series->len; s++) {
+        const ChartSeries *series = frame->chart->series->pdata[s];
+        for (guint i = 0; i < series->points->len; i++) {
+            const ChartPoint *point = chart_point_at(series, i);
+            if (point->label && can_show(frame, point) && tried++ < MOST_LABELS)
+                draw_label(frame, spot_of(frame, s, point), point->label, taken);
+        }
+    }
+}
+
+char *chart_svg(const Chart *chart)
+{
+    ChartFrame frame;
+    chart_frame_begin(&frame, chart);
+    for (guint s = 0; s < chart->series->len; s++) {
+        const ChartSeries *series = chart->series->pdata[s];
+        draw_blocks(&frame, series);
+        if (series->marks & CHART_LEVEL)
+            draw_levels(&frame, series);
+        else
+            draw_intervals(&frame, s);
+        if (series->marks & (CHART_LINE | CHART_STEPS | CHART_PARETO_FRONT))
+            draw_line(&frame, s);
+    }
+
+    g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(SvgBox));
+    for (guint s = 0; s < chart->series->len; s++) {
+        const ChartSeries *series = chart->series->pdata[s];
+        if (series->marks & (CHART_POINTS | CHART_PARETO_FRONT))
+            draw_markers(&frame, s, taken);
+    }
+    draw_labels(&frame, taken);
+    return chart_frame_end(&frame);
+}

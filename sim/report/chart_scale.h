@@ -1,0 +1,35 @@
+/* An axis fitted to its data: its range, its ticks, and where a value falls along it. */
+#pragma once
+
+#include "report/chart.h"
+
+typedef struct {
+    double value;
+    char *text;
+} ChartTick;
+
+typedef struct {
+    const ChartAxis *axis;
+    double low, high;
+    gboolean has_fractions; /* whole numbers get whole ticks */
+    char *label;            /* with the unit that the ticks are in */
+    GArray *ticks;          /* ChartTick, ascending */
+    double low_px, high_px; /* set by whoever lays the chart out */
+} ChartScale;
+
+/* Borrows `axis`. */
+void chart_scale_init(ChartScale *scale, const ChartAxis *axis);
+void chart_scale_clear(ChartScale *scale);
+
+gboolean chart_scale_can_show(const ChartScale *scale, double value);
+/* Widens the range to `value`, if it can be shown. */
+void chart_scale_include(ChartScale *scale, double value);
+/* Ends the including. The range grows by the share `margin` at each end, but never across 0. */
+void chart_scale_settle(ChartScale *scale, double margin);
+
+/* A value outside the range stands at the nearer end. */
+double chart_scale_px(const ChartScale *scale, double value);
+
+/* Three significant digits or all whole ones, and the unit as an axis would show it: "12,345 W",
+ * "2.50 h", "7.25%". "–" unless finite. */
+char *chart_format_value(double value, const char *unit);
