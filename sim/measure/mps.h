@@ -1,0 +1,15 @@
+/* MPS control daemons. Ours has a pipe folder of its own, so no other program joins it. */
+#pragma once
+
+#include <glib.h>
+
+#define MPS_PROGRAM "nvidia-cuda-mps-control"
+#define MPS_PIPE_VARIABLE "CUDA_MPS_PIPE_DIRECTORY"
+
+/* Whether a program started now, with our environment, would find a daemon. */
+gboolean mps_is_running(void);
+
+/* Starts a daemon for one GPU or MIG device, and gives its pipe folder. */
+char *mps_start(const char *uuid, GError **error);
+/* Stops that daemon and removes its folder. */
+gboolean mps_stop(const char *folder, GError **error);

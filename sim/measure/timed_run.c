@@ -1,0 +1,169 @@
+#include "measure/timed_run.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "measure/child.h"
+#include "measure/interrupt.h"
+#include "measure/sampler.h"
+
+enum { SHOWN_OUTPUT_BYTES = 1000 };
+
+static GStrv with_number(GStrv environment, const char *name, double value)
+{
+    g_autofree char *text = g_strdup_printf("%.6g", value);
+    return isnan(value) ? g_environ_unsetenv(environment, name)
+                        : g_environ_setenv(environment, name, text, TRUE);
+}
+
+static GStrv with_step(GStrv environment, const GpuModel *model, const Step *step, guint copy)
+{
+    char name[PLACEMENT_NAME_SIZE];
+    placement_name(&step->placement, name);
+    const char *mechanism = step->placement.offload == OFFLOAD_NONE ? "none"
+                            : step->placement.offload == OFFLOAD_OWN
+                                ? "own"
+                                : offload_name(step->placement.offload);
+    guint sharers = placement_is_shared(&step->placement) ? step->copies : 1;
+    environment = g_environ_setenv(environment, "SLICESIM_PLACEMENT", name, TRUE);
+    environment = g_environ_setenv(environment, "SLICESIM_OFFLOAD", mechanism, TRUE);
+    environment = with_number(environment, "SLICESIM_OFFLOAD_GIB", step->offload_gib);
+    environment = with_number(environment, "SLICESIM_MEM_LIMIT_GIB",
+                              placement_mem_gib(model, &step->placement) / sharers);
+    environment = with_number(environment, "SLICESIM_COPIES", step->copies);
+    return with_number(environment, "SLICESIM_COPY", copy);
+}
+
+static gboolean start_copies(const Harness *harness, const Rig *rig, const Step *step,
+                             const char *const *uuids, GPtrArray *copies, GError **error)
+{
+    for (guint copy = 0; copy < step->copies; copy++) {
+        g_auto(GStrv) environment =
+            with_step(rig_environment(rig, step, uuids[copy]), harness->model, step, copy);
+        Child *child = child_start(harness->options->command, environment, NULL, error);
+        if (!child)
+            return FALSE;
+        g_ptr_array_add(copies, child);
+    }
+    return TRUE;
+}
+
+static void append_output(GError **error, const Child *child)
+{
+    g_autofree char *tail = child_output_tail(child, SHOWN_OUTPUT_BYTES);
+    if (*tail && error) {
+        g_autoptr(GError) cause = g_steal_pointer(error);
+        error_set(error, SIM_ERROR_RUN, "%s; its output ends:\n%s", cause->message, tail);
+    }
+}
+
+static RunEnd await_copies(const GPtrArray *copies, Sampler *sampler, Micros timeout,
+                           GError **error)
+{
+    gint64 started_us = g_get_monotonic_time();
+    for (guint ended = 0; ended < copies->len; g_usleep(CHILD_POLL_US)) {
+        if (interrupt_is_pending()) {
+            error_set(error, SIM_ERROR_RUN, "interrupted");
+            return RUN_ABORTED;
+        }
+        if (timeout != MICROS_NONE && g_get_monotonic_time() - started_us > timeout) {
+            error_set(error, SIM_ERROR_RUN, "the command outran --timeout");
+            return RUN_COMMAND_FAILED;
+        }
+        ended = 0;
+        for (guint i = 0; i < copies->len; i++) {
+            Child *child = copies->pdata[i];
+            if (!child_has_ended(child))
+                continue;
+            ended++;
+            sampler_stop(sampler); /* the GPU no longer holds the step's number of copies */
+            if (child_status(child) != 0) {
+                error_set(error, SIM_ERROR_RUN, "the command failed with status %d",
+                          child_status(child));
+                append_output(error, child);
+                return RUN_COMMAND_FAILED;
+            }
+        }
+    }
+    return RUN_DONE;
+}
+
+static gboolean mean_timing(const Harness *harness, const GPtrArray *copies, Timing *mean,
+                            GError **error)
+{
+    double sum = 0;
+    for (guint i = 0; i < copies->len; i++) {
+        const Child *child = copies->pdata[i];
+        g_autoptr(GDataInputStream) output = child_output(child);
+        Timing timing = {.value = child_runtime_s(child)};
+        if (harness->metric &&
+            !metric_read(harness->metric, harness->options->metric_unit, output, &timing, error)) {
+            append_output(error, child);
+            return FALSE;
+        }
+        /* Progress bars turn from "it/s" to "s/it" as a program slows. */
+        mean->is_rate = i == 0 ? timing.is_rate : mean->is_rate;
+        sum += timing.is_rate == mean->is_rate ? timing.value : 1 / timing.value;
+    }
+    mean->value = sum / copies->len;
+    return TRUE;
+}
+
+static void observe(Observation *observation, const Readings *readings, const Step *step,
+                    gboolean alone)
+{
+    observation->had_neighbours = !alone;
+    observation->power_w = alone ? readings->power_w : NAN;
+    observation->clock_mhz = alone ? readings->clock_mhz : NAN;
+    observation->occupancy = readings->occupancy;
+    observation->bandwidth_util = readings->bandwidth_util;
+    double resident_gib =
+        alone && isnan(readings->peak_gib) ? readings->grown_gib : readings->peak_gib;
+    observation->mem_gib =
+        resident_gib / step->copies + (step->placement.offload ? step->offload_gib : 0);
+}
+
+/* Refuses a GPU on which the step's times would not be its own. */
+static gboolean look(Rig *rig, const Step *step, const char **uuids, GError **error)
+{
+    if (!board_refresh(&rig->board, error))
+        return FALSE;
+    if (!board_seat(&rig->board, &step->placement, step->copies, uuids))
+        return fail_run(error, "the instances of GPU %u were taken or changed", rig->board.gpu.gpu);
+    return step->placement.profile || board_check_idle(&rig->board, error);
+}
+
+RunEnd timed_run(const Harness *harness, Rig *rig, const Step *step, Observation *observation,
+                 GError **error)
+{
+    const char *uuids[GPU_MAX_TENANTS], *uuids_after[GPU_MAX_TENANTS];
+    g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func((GDestroyNotify)child_free);
+    if (!look(rig, step, uuids, error) || !start_copies(harness, rig, step, uuids, copies, error))
+        return RUN_ABORTED;
+    gboolean alone = board_is_surely_idle(&rig->board, harness->model);
+
+    GPid pids[GPU_MAX_TENANTS];
+    for (guint i = 0; i < copies->len; i++)
+        pids[i] = child_pid(copies->pdata[i]);
+    Sampler *sampler = sampler_start(&rig->board, harness->power_field, pids, copies->len);
+    RunEnd end = await_copies(copies, sampler, harness->options->timeout, error);
+    Readings readings = sampler_finish(sampler, harness->metric != NULL);
+    if (end != RUN_DONE)
+        return end;
+    if (!mean_timing(harness, copies, &observation->timing, error))
+        return RUN_ABORTED;
+
+    g_ptr_array_set_size(copies, 0); /* ends whatever they left behind */
+    if (!look(rig, step, uuids_after, error))
+        return RUN_ABORTED;
+    if ((readings.saw_stranger && !step->placement.profile) ||
+        memcmp(uuids, uuids_after, step->copies * sizeof *uuids) != 0) {
+        error_set(error, SIM_ERROR_RUN, "another process used GPU %u, so the trial is void",
+                  rig->board.gpu.gpu);
+        return RUN_ABORTED;
+    }
+    alone = alone && !readings.saw_stranger && board_is_surely_idle(&rig->board, harness->model);
+    observe(observation, &readings, step, alone);
+    return RUN_DONE;
+}

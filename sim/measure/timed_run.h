@@ -1,0 +1,31 @@
+/* One run of a step's copies, all started together. */
+#pragma once
+
+#include "measure/metric.h"
+#include "measure/rig.h"
+
+/* What stays the same from run to run. */
+typedef struct {
+    const MeasureOptions *options;
+    const GpuModel *model;
+    const GRegex *metric; /* NULL for wall time */
+    const char *power_field;
+} Harness;
+
+/* A figure is NAN where the driver does not give it, or where it may include others' work. */
+typedef struct {
+    Timing timing; /* the mean of the copies */
+    double power_w, clock_mhz, occupancy, bandwidth_util;
+    double mem_gib; /* one copy's footprint */
+    gboolean had_neighbours;
+} Observation;
+
+typedef enum {
+    RUN_DONE,
+    RUN_COMMAND_FAILED, /* as for want of memory, so other steps may still work */
+    RUN_ABORTED,
+} RunEnd;
+
+/* The rig must be prepared for the step. Sets `error` unless the run is done. */
+RunEnd timed_run(const Harness *harness, Rig *rig, const Step *step, Observation *observation,
+                 GError **error);
