@@ -39,7 +39,8 @@ static void draw(const Progress *progress, gint64 now_us)
     double left_s = (double)(now_us - progress->start_us) / G_USEC_PER_SEC * (1 - share) / share;
     DisplayUnit unit = display_unit(UNIT_SECONDS, left_s);
     g_autofree char *bar = g_strnfill((gsize)(share * BAR_WIDTH), '#');
-    fprintf(stderr, "\r[%-*s] %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " %s, %.0f %s left\033[K",
+    fprintf(stderr,
+            "\r[%-*s] %" G_GUINT64_FORMAT " of %" G_GUINT64_FORMAT " %s, %.0f %s left\033[K",
             BAR_WIDTH, bar, progress->done, progress->total, progress->things, left_s / unit.size,
             unit.name);
 }

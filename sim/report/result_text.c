@@ -169,11 +169,10 @@ static void add_rejections(GArray *remarks, const Result *result)
     for (guint i = 0; i < MIN(result->rejections->len, MOST_REASONS_SHOWN); i++) {
         const Rejection *rejection = &g_array_index(result->rejections, Rejection, i);
         g_autofree char *id = error_excerpt(rejection->first_job);
-        g_autofree char *text =
-            rejection->count == 1
-                ? g_strdup_printf("Job %s: %s.", id, rejection->reason)
-                : g_strdup_printf("Job %s and %u more: %s.", id, rejection->count - 1,
-                                  rejection->reason);
+        g_autofree char *text = rejection->count == 1
+                                    ? g_strdup_printf("Job %s: %s.", id, rejection->reason)
+                                    : g_strdup_printf("Job %s and %u more: %s.", id,
+                                                      rejection->count - 1, rejection->reason);
         add_remark(remarks, "rejected", text, result);
     }
 }

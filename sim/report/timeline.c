@@ -45,9 +45,9 @@ static void append_quoted(GString *event, const char *text)
 
 static GString *begin_event(Timeline *timeline, char type, const char *name, guint64 pid, guint tid)
 {
-    g_string_append_printf(timeline->event,
-                           "{\"ph\":\"%c\",\"pid\":%" G_GUINT64_FORMAT ",\"tid\":%u,\"name\":", type,
-                           pid, tid);
+    g_string_append_printf(
+        timeline->event, "{\"ph\":\"%c\",\"pid\":%" G_GUINT64_FORMAT ",\"tid\":%u,\"name\":", type,
+        pid, tid);
     append_quoted(timeline->event, name);
     return timeline->event;
 }
@@ -78,8 +78,8 @@ static void flush_counter(Timeline *timeline, Counter *counter, guint64 pid, con
     if (isnan(counter->value) || counter->value == counter->written)
         return;
     GString *event = begin_event(timeline, 'C', name, pid, 0);
-    g_string_append_printf(event, ",\"ts\":%" G_GINT64_FORMAT ",\"args\":{\"value\":",
-                           counter->since);
+    g_string_append_printf(event,
+                           ",\"ts\":%" G_GINT64_FORMAT ",\"args\":{\"value\":", counter->since);
     append_real(event, counter->value);
     end_event(timeline);
     counter->written = counter->value;

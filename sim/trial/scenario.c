@@ -1,5 +1,7 @@
 #include "trial/scenario.h"
 
+#include <math.h>
+
 #include "base/hash.h"
 
 /* Returns the models by which jobs really run. */
@@ -56,6 +58,6 @@ void scenario_free(Scenario *scenario)
 
 gboolean scenario_keeps_real_arrivals(const Scenario *scenario)
 {
-    g_autoptr(cJSON) options = trial_options_to_json(&scenario->options);
-    return cJSON_IsNull(cJSON_GetObjectItem(options, "load"));
+    const JobListOptions *options = &scenario->options.jobs;
+    return isnan(options->load) && options->resample == MICROS_NONE;
 }
