@@ -61,6 +61,15 @@ double traits_whole_time(const Traits *traits)
     return overlapped_time(traits->host, gpu_time(traits), traits->host_overlap);
 }
 
+void traits_normalise(Traits *traits)
+{
+    double whole = traits_whole_time(traits);
+    traits->host /= whole;
+    traits->serial /= whole;
+    traits->parallel = MAX(traits->parallel / whole, app_parameters[TRAIT_PARALLEL].min);
+    traits->memory /= whole;
+}
+
 void traits_rescale(Traits *traits, double sm_activity)
 {
     double whole = traits_whole_time(traits);

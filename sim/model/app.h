@@ -91,6 +91,8 @@ const AppModel *app_model_on(const App *app, const GpuModel *gpu);
  * highest index first. */
 void app_prepare(App *app, const GpuModel *gpu);
 
+/* Scales the four times so that the whole time is 1. */
+void traits_normalise(Traits *traits);
 /* The time alone on a whole GPU at the top clock. */
 double traits_whole_time(const Traits *traits);
 /* Trades host time for GPU time, or the reverse, so that the occupancy becomes `sm_activity` in

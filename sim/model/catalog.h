@@ -4,8 +4,6 @@
 
 #include "model/app.h"
 
-enum { MODEL_FILE_FORMAT = 1 };
-
 typedef struct Catalog Catalog;
 
 /* `paths` ends with NULL. A model replaces an earlier one of the same name. */

@@ -7,6 +7,7 @@
 #include "base/text_file.h"
 #include "model/app_file.h"
 #include "model/catalog_private.h"
+#include "model/model_file.h"
 
 enum { MAX_GPU_TYPES = 64, MAX_APPS = 20000 };
 

@@ -118,6 +118,7 @@ gboolean option_evaluate(Option *option, const GpuModel *gpu, const GpuSupply *s
     option->power_w = whole.power_w;
     option->clock_mhz = whole.clock_mhz;
     option->throttled = whole.throttled;
+    option->bandwidth_util = whole.bandwidth_util;
     option->energy_ratio = whole.power_w / (option->throughput * predict_alone_w(workload, gpu));
     find_waste(option, one.used_sms);
     find_provenance(option, workload, response);

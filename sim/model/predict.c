@@ -162,10 +162,11 @@ void predict_gpu(const GpuModel *gpu, const GpuSupply *supply, const Tenant *ten
     seat_tenants(gpu, supply, tenants, count, seats, loads);
     double clock = timing_solve(gpu, supply->power_cap_w, loads, count, timings);
 
-    double held_sms = 0, dynamic_w = 0;
+    double held_sms = 0, dynamic_w = 0, traffic = 0;
     for (guint i = 0; i < count; i++) {
         held_sms += seats[i].held_sms;
         dynamic_w += timings[i].dynamic_w;
+        traffic += loads[i].hbm_traffic / timings[i].time;
     }
     for (guint i = 0; i < count; i++) {
         const Tenant *tenant = &tenants[seats[i].tenant];
@@ -181,7 +182,7 @@ void predict_gpu(const GpuModel *gpu, const GpuSupply *supply, const Tenant *ten
     }
     limit_used_sms(gpu, seats, loads, count, each);
     *whole = (GpuPrediction){MIN(gpu->base_w + dynamic_w, supply->power_cap_w),
-                             clock * gpu->max_clock_mhz, clock < 1};
+                             clock * gpu->max_clock_mhz, clock < 1, traffic};
 }
 
 double predict_relative_speed(const Workload *workload, const GpuModel *gpu,

@@ -31,6 +31,7 @@ typedef struct {
     double power_w;
     double clock_mhz;
     gboolean throttled;
+    double bandwidth_util; /* HBM traffic, over the most that a program reaches */
 } GpuPrediction;
 
 /* The tenants must fit together. With none, the GPU draws its idle power. */

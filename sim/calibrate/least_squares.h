@@ -1,0 +1,38 @@
+/* Non-linear least squares with a prior on every unknown, so that there is an answer however
+ * little the data say, and a measure of how little that is. */
+#pragma once
+
+#include <glib.h>
+
+/* A number between 0 and `max`. Its prior is normal in log(value / (max - value)), which far below
+ * `max` is log-normal. */
+typedef struct {
+    double *value; /* where the search starts, and then the answer */
+    double prior, spread;
+    double max;
+    double doubt; /* set to its spread given the data, over `spread`: 1 where they say nothing */
+} Unknown;
+
+/* An unknown counts as settled where the data weigh more than the prior: they halve its variance.
+ */
+static inline gboolean unknown_is_settled(const Unknown *unknown)
+{
+    return unknown->doubt * unknown->doubt < 0.5;
+}
+
+/* Sets each misfit, in standard deviations, for the unknowns' present values. */
+typedef void (*MisfitFunction)(void *context, double *misfits);
+
+typedef struct {
+    Unknown *unknowns;
+    guint unknown_count, misfit_count;
+    MisfitFunction find_misfits;
+    void *context;
+    double tolerance; /* it stops at a step that lowers the sum by less than this */
+} LeastSquares;
+
+/* Returns the least sum of squares that it found, the priors' included. */
+double least_squares_solve(const LeastSquares *problem);
+
+/* To so many significant digits. */
+double round_significant(double value, int digits);

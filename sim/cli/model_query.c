@@ -1,0 +1,132 @@
+#include "cli/model_query.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "report/text_table.h"
+
+const Setting catalog_settings[] = {
+    {"models", "FILE", "More GPUs and applications, or replacements; repeatable",
+     &setting_text_list, offsetof(CatalogOptions, models)},
+    {"json", NULL, "Print the result as JSON", &setting_flag, offsetof(CatalogOptions, json)},
+    {NULL},
+};
+
+#define FIELD(name) offsetof(QueryOptions, name)
+
+const Setting query_settings[] = {
+    {"app", "NAME", "The application; see 'slicesim list apps'", &setting_text, FIELD(app)},
+    {"gpu", "ID", "The type of GPU (default: the one that the application was modelled on)",
+     &setting_text, FIELD(gpu)},
+    {"power-cap", "W", "The GPU's power cap", &setting_real, FIELD(power_cap_w), 1, 1e5},
+    {"gpu-mem-gib", "GIB", "The footprint, in place of the application's", &setting_real,
+     FIELD(mem_gib), 0, 1e6},
+    {"mem-scale", "X", "Multiply the footprint", &setting_real, FIELD(mem_scale), 1e-3, 1e3},
+    {"sm-activity", "X", "Rescale the application to this SM activity, from 0 to 1", &setting_real,
+     FIELD(sm_activity), 0, 1},
+    {"offload-heat", "X", "How often offloaded data is touched, against the mean: 0 to 1",
+     &setting_real, FIELD(offload_heat), 0, 1},
+    {NULL},
+};
+
+const QueryOptions query_defaults = {
+    .power_cap_w = NAN, .mem_gib = NAN, .mem_scale = 1, .sm_activity = NAN, .offload_heat = NAN};
+
+static gboolean select_job(Query *query, const QueryOptions *options, GError **error)
+{
+    if (!options->app)
+        return fail_input(error, "--app is needed; 'slicesim list apps' shows the choices");
+    const App *app = catalog_find_app(query->catalog, options->app, error);
+    if (!app)
+        return fail_within(error, "--app: ");
+    query->gpu = options->gpu ? catalog_find_gpu(query->catalog, options->gpu, error)
+                              : catalog_gpu_for(query->catalog, &app, 1);
+    if (!query->gpu)
+        return fail_within(error, "--gpu: ");
+
+    query->workload = workload_of_app(app);
+    query->workload.mem_gib =
+        options->mem_scale * (isnan(options->mem_gib) ? app->mem_gib : options->mem_gib);
+    query->workload.sm_activity = options->sm_activity;
+    query->workload.offload_heat = options->offload_heat;
+    query->supply.power_cap_w =
+        isnan(options->power_cap_w) ? query->gpu->default_cap_w : options->power_cap_w;
+    return gpu_check_power_cap(query->gpu, query->supply.power_cap_w, error) ||
+           fail_within(error, "--power-cap: ");
+}
+
+Query *query_new(const QueryOptions *options, const CatalogOptions *catalog, GError **error)
+{
+    g_autoptr(Query) query = g_new0(Query, 1);
+    query->catalog = catalog_load(catalog->models.items, error);
+    return query->catalog && select_job(query, options, error) ? g_steal_pointer(&query) : NULL;
+}
+
+void query_free(Query *query)
+{
+    catalog_free(query->catalog);
+    g_free(query);
+}
+
+cJSON *query_to_json(const Query *query)
+{
+    cJSON *object = cJSON_CreateObject();
+    json_add_real(object, "format", 1);
+    json_add_text(object, "app", query->workload.app->name);
+    json_add_text(object, "gpu", query->gpu->name);
+    json_add_real(object, "power_cap_w", query->supply.power_cap_w);
+    json_add_real(object, "gpu_mem_gib", query->workload.mem_gib);
+    return object;
+}
+
+void query_append_title(const Query *query, GString *text)
+{
+    g_string_append_printf(text, "%s (%.4g GiB) on %s at %g W", query->workload.app->name,
+                           query->workload.mem_gib, query->gpu->name, query->supply.power_cap_w);
+}
+
+void query_append_basis(const Query *query, GString *text)
+{
+    const AppModel *model = query->workload.app->responses[query->gpu->index].model;
+    g_autoptr(GString) basis = g_string_new(NULL);
+    g_string_printf(basis, "The model was made on %s", model->gpu->name);
+    if (*model->source)
+        g_string_append_printf(basis, " from: %s", model->source);
+    if (model->gpu != query->gpu)
+        g_string_append(basis, ". It is carried over to this GPU by the hardware's ratios");
+    g_string_append_printf(basis, ". 'slicesim list apps %s' gives each parameter's provenance.",
+                           model->name);
+    text_append_wrapped(g_string_append_c(text, '\n'), "", basis->str);
+}
+
+void option_add_to_json(cJSON *object, const Option *option, const char *reason)
+{
+    const struct {
+        const char *key;
+        double value;
+    } numbers[] = {
+        {"speed", option->speed},
+        {"throughput", option->throughput},
+        {"runtime_s", option->runtime_s},
+        {"power_w", option->power_w},
+        {"clock_mhz", option->clock_mhz},
+        {"energy_ratio", option->energy_ratio},
+        {"occupancy", option->occupancy},
+        {"bandwidth_util", option->bandwidth_util},
+        {"offload_gib", option->offload_gib},
+        {"sm_waste", option->sm_waste},
+        {"mem_waste", option->mem_waste},
+    };
+    gboolean fits = option->fits;
+    json_add_real(object, "copies", option->copies);
+    cJSON_AddBoolToObject(object, "fits", fits);
+    if (!fits)
+        json_add_text(object, "reason", reason);
+    for (guint i = 0; i < G_N_ELEMENTS(numbers); i++)
+        json_add_real(object, numbers[i].key, fits ? numbers[i].value : NAN);
+    cJSON_AddItemToObject(object, "throttled",
+                          fits ? cJSON_CreateBool(option->throttled) : cJSON_CreateNull());
+    json_add_text(object, "provenance", fits ? provenance_name(option->provenance) : NULL);
+    json_add_text(object, "power_provenance",
+                  fits ? provenance_name(option->power_provenance) : NULL);
+}
