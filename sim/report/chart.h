@@ -50,6 +50,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
 void chart_set_wide(Chart *chart);
 /* The height of each name on the y axis. */
 void chart_set_row_height(Chart *chart, double height_px);
+/* Makes the axes reach this far, so that several charts can share a range. NAN asks nothing. */
+void chart_reach(Chart *chart, double x, double y);
 
 /* Series of one `style` have the same colour, dashes and marker; style 0 is a solid black line. The
  * legend lists those that have a name and something to draw. */

@@ -126,14 +126,14 @@ static void draw_intervals(ChartFrame *frame, guint series_index)
 
 static char *tip_for(const Chart *chart, const ChartSeries *series, const ChartPoint *point)
 {
-    g_autofree char *x = chart_format_value(point->x, chart->x.unit);
-    g_autofree char *y = chart_format_value(point->y, chart->y.unit);
+    ShortText x = chart_value_text(point->x, chart->x.unit);
+    ShortText y = chart_value_text(point->y, chart->y.unit);
     GString *tip = g_string_new(series->name);
     if (point->label)
         g_string_append_printf(tip, "%s%s", tip->len ? ", " : "", point->label);
     g_string_append_printf(tip, "%s%s, %s", tip->len ? ": " : "",
-                           chart->x.names ? chart->x.names[(guint)point->x] : x,
-                           chart->y.names ? chart->y.names[(guint)point->y] : y);
+                           chart->x.names ? chart->x.names[(guint)point->x] : x.text,
+                           chart->y.names ? chart->y.names[(guint)point->y] : y.text);
     return g_string_free(tip, FALSE);
 }
 

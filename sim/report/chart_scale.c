@@ -1,7 +1,6 @@
 #include "report/chart_scale.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_TICKS = 7, FEWEST_TICKS = 3 };
 
@@ -10,52 +9,38 @@ enum { MOST_TICKS = 7, FEWEST_TICKS = 3 };
 #define LARGEST_SHOWN 1e100
 #define ROUNDING 1e-9
 
-typedef struct {
-    const char *name;
-    double size;
-} Unit;
-
 static gboolean is_time(const char *unit)
 {
     return g_strcmp0(unit, "s") == 0;
 }
 
-/* The largest unit of time in which `value` is at least `least`. Other units stay as they are. */
-static Unit unit_for(const char *unit, double value, double least)
+static DisplayUnit unit_for(const char *unit, double value)
 {
-    static const Unit times[] = {{"d", 86400}, {"h", 3600}, {"min", 60}};
-    for (gsize i = 0; is_time(unit) && i < G_N_ELEMENTS(times); i++)
-        if (fabs(value) >= least * times[i].size)
-            return times[i];
-    return (Unit){unit, 1};
+    return is_time(unit) ? display_unit(UNIT_SECONDS, fabs(value)) : (DisplayUnit){unit, 1};
 }
 
-static char *format_number(double value, int decimals)
+/* Exact, where number_text() would round: ticks may differ only in their fifth digit. */
+static char *tick_text(double value, int decimals)
 {
-    if (fabs(value) >= 1e10 || decimals > 6)
+    if (fabs(value) >= 1e9 || decimals > 6)
         return g_strdup_printf("%.4g", value);
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%.*f", MAX(decimals, 0), fabs(value));
-    for (gssize at = (gssize)strcspn(text->str, ".") - 3; at > 0; at -= 3)
-        g_string_insert_c(text, at, ',');
-    return g_string_free(value < 0 ? g_string_prepend(text, "−") : text, FALSE);
+    return g_strdup_printf("%.*f", MAX(decimals, 0), value);
 }
 
 static int magnitude(double value)
 {
-    return value == 0 ? 0 : (int)floor(log10(fabs(value)) + ROUNDING);
+    return (int)floor(log10(value) + ROUNDING);
 }
 
-char *chart_format_value(double value, const char *unit)
+ShortText chart_value_text(double value, const char *unit)
 {
-    if (!isfinite(value))
-        return g_strdup("–");
-    Unit shown = unit_for(unit, value, 2);
-    value /= shown.size;
-    gboolean is_whole = value == round(value);
-    g_autofree char *number = format_number(value, is_whole ? 0 : 2 - magnitude(value));
-    gboolean spaced = shown.name && *shown.name && !g_str_equal(shown.name, "%");
-    return g_strconcat(number, spaced ? " " : "", shown.name, NULL);
+    DisplayUnit shown = unit_for(unit, value);
+    ShortText text = number_text(value / shown.size);
+    if (shown.name && *shown.name && isfinite(value)) {
+        g_strlcat(text.text, g_str_equal(shown.name, "%") ? "" : " ", sizeof text.text);
+        g_strlcat(text.text, shown.name, sizeof text.text);
+    }
+    return text;
 }
 
 static void clear_tick(gpointer tick)
@@ -142,13 +127,13 @@ static double round_step(double least)
 /* Gives the unit that they are in. */
 static const char *add_even_ticks(ChartScale *scale)
 {
-    Unit unit = unit_for(scale->axis->unit, MAX(fabs(scale->low), fabs(scale->high)), 3);
+    DisplayUnit unit = unit_for(scale->axis->unit, MAX(fabs(scale->low), fabs(scale->high)));
     double low = scale->low / unit.size, high = scale->high / unit.size;
     double step = round_step((high - low) / MOST_TICKS);
     if (!scale->has_fractions && unit.size == 1)
         step = MAX(step, 1);
     for (int i = (int)ceil(low / step - ROUNDING); i <= high / step + ROUNDING; i++)
-        add_tick(scale, i * step * unit.size, format_number(i * step, -magnitude(step)));
+        add_tick(scale, i * step * unit.size, tick_text(i * step, -magnitude(step)));
     return unit.name;
 }
 
@@ -166,7 +151,7 @@ static void add_log_ticks(ChartScale *scale)
         for (gsize i = 0; i < digit_count; i++) {
             double value = digits[i] * pow(10, power);
             if (is_in_range(scale, value))
-                add_tick(scale, value, format_number(value, -power));
+                add_tick(scale, value, tick_text(value, -power));
         }
     }
 }
@@ -174,14 +159,13 @@ static void add_log_ticks(ChartScale *scale)
 /* Each has its own unit. */
 static void add_log_time_ticks(ChartScale *scale)
 {
-    static const double times_s[] = {1e-3, 1e-2,  0.1,   1,      10,     60,     600,
-                                     3600, 21600, 86400, 864000, 8.64e6, 8.64e7, 8.64e8};
-    for (gsize i = 0; i < G_N_ELEMENTS(times_s); i++) {
-        Unit unit = unit_for("s", times_s[i], 1);
-        if (is_in_range(scale, times_s[i]))
-            add_tick(scale, times_s[i],
-                     g_strdup_printf("%g %s", times_s[i] / unit.size, unit.name));
-    }
+    static const ChartTick ticks[] = {
+        {1e-3, "1 ms"},   {1e-2, "10 ms"},   {0.1, "0.1 s"},    {1, "1 s"},     {10, "10 s"},
+        {60, "1 min"},    {600, "10 min"},   {3600, "1 h"},     {21600, "6 h"}, {86400, "1 d"},
+        {864000, "10 d"}, {8.64e6, "100 d"}, {8.64e7, "1000 d"}};
+    for (gsize i = 0; i < G_N_ELEMENTS(ticks); i++)
+        if (is_in_range(scale, ticks[i].value))
+            add_tick(scale, ticks[i].value, g_strdup(ticks[i].text));
 }
 
 /* Gives the unit that the label should name. */

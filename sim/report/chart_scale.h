@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/chart.h"
+#include "report/quantity.h"
 
 typedef struct {
     double value;
@@ -30,6 +31,5 @@ void chart_scale_settle(ChartScale *scale, double margin);
 /* A value outside the range stands at the nearer end. */
 double chart_scale_px(const ChartScale *scale, double value);
 
-/* Three significant digits or all whole ones, and the unit as an axis would show it: "12,345 W",
- * "2.50 h", "7.25%". "–" unless finite. */
-char *chart_format_value(double value, const char *unit);
+/* A value with an axis' unit: "2.50 h", "7.25%". */
+ShortText chart_value_text(double value, const char *unit);

@@ -105,7 +105,7 @@ static void job_ended(void *self, const Job *job, const JobOutcome *outcome)
     }
 }
 
-static void *open_csv(Output *output, const Scenario *scenario)
+static void *open_csv(Output *output, G_GNUC_UNUSED const char *path, const Scenario *scenario)
 {
     JobsCsv *csv = g_new0(JobsCsv, 1);
     csv->output = output;

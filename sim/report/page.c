@@ -32,6 +32,8 @@ static const char head[] =
     "td.r { white-space: nowrap }\n"
     ".best { font-weight: bold; background: #eef5fa }\n"
     "small { display: block; color: #595959; font-size: 12px; font-weight: normal }\n"
+    "td small { display: inline; margin-left: .5em }\n"
+    "td.r small { display: inline-block; min-width: 3.2em }\n"
     ".charts { display: flex; flex-wrap: wrap; gap: 24px 20px; margin: 1em 0 }\n"
     "figure { max-width: 100%; margin: 0; break-inside: avoid }\n"
     "figure svg { display: block; max-width: 100%; height: auto }\n"

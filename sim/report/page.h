@@ -26,7 +26,7 @@ void page_text(Page *page, PageText kind, const char *format, ...) G_GNUC_PRINTF
 /* Begins a table, whose first row is its head. `alignments` is as for text_table_new(). */
 void page_table(Page *page, const char *alignments);
 void page_cell(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* A cell with a smaller `detail` under it, which may be NULL. */
+/* A cell with a smaller `detail` beside it, which may be NULL. */
 void page_value_cell(Page *page, const char *value, const char *detail, gboolean is_best);
 void page_end_row(Page *page);
 

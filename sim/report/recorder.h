@@ -7,12 +7,12 @@
 #include "trial/scenario.h"
 
 typedef struct {
-    /* Borrows `output` and `scenario`. The caller commits the output. */
-    void *(*open)(Output *output, const Scenario *scenario);
+    /* Borrows `output`, its `path` and `scenario`. The caller commits the output. */
+    void *(*open)(Output *output, const char *path, const Scenario *scenario);
     /* Before each replay. `policy` lasts as long as the recorder. */
     Observer (*watch)(void *self, const char *policy);
     /* After the last, unless one failed. May be NULL. */
-    void (*finish)(void *self, Result *const *results, guint count);
+    gboolean (*finish)(void *self, Result *const *results, guint count, GError **error);
     void (*free)(void *self);
 } RecorderType;
 
@@ -20,3 +20,5 @@ typedef struct {
 extern const RecorderType jobs_csv_recorder;
 /* The Chrome trace format, which Perfetto opens. */
 extern const RecorderType timeline_recorder;
+/* A page of charts. Neither its size nor the memory it takes grows with the jobs or the GPUs. */
+extern const RecorderType page_recorder;

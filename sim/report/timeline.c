@@ -205,7 +205,7 @@ static void forget_lanes(Timeline *timeline)
         g_clear_pointer(&timeline->gpus[gpu].lanes, g_array_unref);
 }
 
-static void *open_timeline(Output *output, const Scenario *scenario)
+static void *open_timeline(Output *output, G_GNUC_UNUSED const char *path, const Scenario *scenario)
 {
     Timeline *timeline = g_new0(Timeline, 1);
     timeline->output = output;
@@ -235,12 +235,14 @@ static Observer watch(void *self, const char *policy)
                       .self = timeline};
 }
 
-static void finish(void *self, G_GNUC_UNUSED Result *const *results, G_GNUC_UNUSED guint count)
+static gboolean finish(void *self, G_GNUC_UNUSED Result *const *results, G_GNUC_UNUSED guint count,
+                       G_GNUC_UNUSED GError **error)
 {
     static const char end[] = "\n]}\n";
     Timeline *timeline = self;
     flush_counters(timeline);
     output_write(timeline->output, end, sizeof end - 1);
+    return TRUE;
 }
 
 static void free_timeline(void *self)

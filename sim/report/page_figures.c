@@ -1,0 +1,124 @@
+#include "report/page_figures.h"
+
+#include <math.h>
+
+#include "report/chart_scale.h"
+
+const Headline page_headlines[] = {
+    {METRIC_OF(completion_s.mean), "Shortest mean completion time"},
+    {METRIC_OF(normalized_throughput), "Most work per busy GPU"},
+    {METRIC_OF(energy_kwh.total), "Least energy"},
+    {NULL},
+};
+
+ShortText page_quantity(const Metric *metric, double value)
+{
+    DisplayUnit unit = display_unit(metric->unit, fabs(value));
+    if (!*unit.name)
+        return quantity_text(metric, value, unit);
+    return chart_value_text(value / unit.size, unit.name);
+}
+
+DisplayUnit page_axis_unit(const Metric *metric, double largest)
+{
+    /* An axis finds its own unit of time. */
+    return display_unit(metric->unit, metric->unit == UNIT_SECONDS ? 0 : largest);
+}
+
+static DisplayUnit unit_of_entries(const Metric *metric, const PageEntry *entries, guint count)
+{
+    double largest = 0;
+    for (guint i = 0; i < count; i++)
+        largest = fmax(largest, metric_value(metric, &entries[i].value));
+    return page_axis_unit(metric, largest);
+}
+
+static void add_trade_off(Page *page, const char *title, const Metric *x, const Metric *y,
+                          const PageEntry *entries, guint count)
+{
+    DisplayUnit x_unit = unit_of_entries(x, entries, count);
+    DisplayUnit y_unit = unit_of_entries(y, entries, count);
+    g_autoptr(Chart) chart =
+        chart_new(title, &(ChartAxis){x->label, x_unit.name}, &(ChartAxis){y->label, y_unit.name});
+    ChartSeries *series = NULL;
+    for (const PageEntry *entry = entries; entry < entries + count; entry++) {
+        if (entry == entries || entry->style != entry[-1].style)
+            series = chart_add_series(chart, entry->policy, CHART_POINTS, entry->style);
+        chart_add_point(series, (ChartPoint){
+                                    .x = metric_value(x, &entry->value) / x_unit.size,
+                                    .y = metric_value(y, &entry->value) / y_unit.size,
+                                    .x_low = metric_value(x, &entry->low) / x_unit.size,
+                                    .x_high = metric_value(x, &entry->high) / x_unit.size,
+                                    .y_low = metric_value(y, &entry->low) / y_unit.size,
+                                    .y_high = metric_value(y, &entry->high) / y_unit.size,
+                                    .label = entry->setting,
+                                });
+    }
+    chart_mark_pareto_front(chart, (ChartAim)x->better, (ChartAim)y->better);
+    g_autofree char *caption =
+        g_strdup_printf("Better is %s and to the %s.", y->better == BETTER_HIGHER ? "up" : "down",
+                        x->better == BETTER_HIGHER ? "right" : "left");
+    page_chart(page, chart, caption);
+}
+
+void page_add_trade_offs(Page *page, const PageEntry *entries, guint count)
+{
+    const Metric *energy = METRIC_OF(energy_kwh.total), *wait = METRIC_OF(wait_s.mean);
+    page_text(page, PAGE_HEADING, "Trade-offs");
+    page_text(page, PAGE_PARAGRAPH,
+              "A ringed point is on the Pareto front: no other is as good on both axes and better "
+              "on one. These axes need not start at 0.");
+    add_trade_off(page, "Waiting against energy", energy, wait, entries, count);
+    add_trade_off(page, "Waiting against work per busy GPU", METRIC_OF(normalized_throughput), wait,
+                  entries, count);
+    add_trade_off(page, "Completion time against energy", energy, METRIC_OF(completion_s.mean),
+                  entries, count);
+    add_trade_off(page, "Throughput against energy", energy, METRIC_OF(throughput_jobs_per_h),
+                  entries, count);
+}
+
+/* `used` is the first of the four metrics of a CapacitySplit. */
+static void add_split(Page *page, const char *title, const char *label, const Metric *used,
+                      const PageEntry *entries, guint count)
+{
+    static const struct {
+        const char *colour;
+        SvgHatch hatch;
+    } fills[] = {{"#0072b2"}, {"#e69f00"}, {"#d55e00", HATCH_RISING}, {"#e8e8e8"}};
+
+    g_auto(GStrv) names = g_new0(char *, count + 1);
+    for (guint i = 0; i < count; i++)
+        names[i] = g_strjoin(" ", entries[i].policy, entries[i].setting, NULL);
+    g_autoptr(Chart) chart = chart_new(title, &(ChartAxis){label, "%", .from_zero = TRUE},
+                                       &(ChartAxis){.names = (const char *const *)names});
+    chart_reach(chart, 100, NAN);
+    for (gsize part = 0; part < G_N_ELEMENTS(fills); part++) {
+        ChartSeries *series =
+            chart_add_blocks(chart, used[part].key, fills[part].colour, fills[part].hatch);
+        for (guint i = 0; i < count; i++) {
+            double percent = 100 * metric_value(&used[part], &entries[i].value);
+            g_autofree char *text = g_strdup_printf("%.0f", percent);
+            chart_stack(chart, series, i, percent, text);
+        }
+    }
+    page_chart(page, chart, NULL);
+}
+
+void page_add_capacity(Page *page, const PageEntry *entries, guint count)
+{
+    page_text(page, PAGE_HEADING, "Where the capacity went");
+    page_text(page, PAGE_PARAGRAPH,
+              "Wasted capacity is held by a job and not used. Stranded capacity is left where no "
+              "legal instance could take it. Idle capacity is free to allocate.");
+    add_split(page, "Use of SMs", "Share of SMs over the makespan", METRIC_OF(sm.used), entries,
+              count);
+    add_split(page, "Use of memory", "Share of memory over the makespan", METRIC_OF(memory.used),
+              entries, count);
+}
+
+void page_add_basis(Page *page, const cJSON *basis)
+{
+    for (const cJSON *topic = basis->child; topic; topic = topic->next)
+        page_text(page, PAGE_ITEM, "%c%s: %s", g_ascii_toupper(*topic->string), topic->string + 1,
+                  topic->valuestring);
+}

@@ -1,0 +1,34 @@
+/* The parts of a page that need only figures, and so serve one run, a comparison and a sweep. */
+#pragma once
+
+#include "base/json.h"
+#include "report/page.h"
+#include "report/quantity.h"
+
+/* One policy under one setting. */
+typedef struct {
+    const char *policy;
+    guint style;         /* the same for all of a policy's entries, which are consecutive */
+    const char *setting; /* what tells it from the policy's other entries; or NULL */
+    Figures value;
+    Figures low, high; /* an interval, where low < high */
+} PageEntry;
+
+/* The metrics with which a page opens. The list ends with a NULL metric. */
+typedef struct {
+    const Metric *metric;
+    const char *superlative; /* "Shortest mean completion time" */
+} Headline;
+extern const Headline page_headlines[];
+
+/* "3.20 h". */
+ShortText page_quantity(const Metric *metric, double value);
+/* The unit in which to give an axis the values of `metric`. */
+DisplayUnit page_axis_unit(const Metric *metric, double largest);
+
+/* Throughput, energy and waiting against one another, with the Pareto front of each pair. */
+void page_add_trade_offs(Page *page, const PageEntry *entries, guint count);
+/* The four-way split of SMs and of memory. */
+void page_add_capacity(Page *page, const PageEntry *entries, guint count);
+/* A paragraph for each topic of Result.basis. */
+void page_add_basis(Page *page, const cJSON *basis);

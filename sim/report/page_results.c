@@ -1,0 +1,265 @@
+#include "report/page_results.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "report/page_figures.h"
+
+enum { MOST_GROUPS_SHOWN = 20, MOST_REASONS_SHOWN = 5, HASH_DIGITS_SHOWN = 16 };
+
+/* Sums taken in another order differ by about this much, which is no reason to name a winner. */
+#define TIE_TOLERANCE 1e-9
+
+static double value_of(const Metric *metric, const Result *result)
+{
+    return metric_value(metric, &result->figures);
+}
+
+/* NAN where none is defined. */
+static double extreme_value(const Metric *metric, Better direction, Result *const *results,
+                            guint count)
+{
+    double extreme = NAN;
+    for (guint i = 0; i < count; i++)
+        extreme = fmax(extreme, direction * value_of(metric, results[i]));
+    return direction * extreme;
+}
+
+static gboolean ties(double value, double other)
+{
+    return fabs(value - other) <= TIE_TOLERANCE * fabs(other);
+}
+
+static void add_winner(Page *page, const Headline *headline, Result *const *results, guint count)
+{
+    const Metric *metric = headline->metric;
+    double best = extreme_value(metric, metric->better, results, count);
+    double baseline = value_of(metric, results[0]);
+    g_autoptr(GString) text = g_string_new(NULL);
+    guint winners = 0;
+    for (guint i = 0; i < count; i++)
+        if (ties(value_of(metric, results[i]), best))
+            g_string_append_printf(text, "%s%s", winners++ ? " and " : "", results[i]->policy);
+    if (winners == 0)
+        return;
+    if (winners == count)
+        g_string_assign(text, "all are equal");
+    g_string_append_printf(text, ", at %s", page_quantity(metric, best).text);
+    if (!ties(baseline, best) && isfinite(best / baseline))
+        g_string_append_printf(text, " against %s for %s (%s)",
+                               page_quantity(metric, baseline).text, results[0]->policy,
+                               ratio_text(best / baseline).text);
+    page_text(page, PAGE_ANSWER, "%s: %s.", headline->superlative, text->str);
+}
+
+static void add_outcome(Page *page, const Result *result)
+{
+    const Figures *figures = &result->figures;
+    if (figures->jobs.completed == 0) {
+        page_text(page, PAGE_ANSWER, "No job completed.");
+        return;
+    }
+    page_text(page, PAGE_ANSWER,
+              "%.0f of %.0f jobs completed, on average %s after they were submitted, of which they "
+              "waited %s.",
+              figures->jobs.completed, figures->jobs.completed + figures->jobs.rejected,
+              page_quantity(METRIC_OF(completion_s.mean), figures->completion_s.mean).text,
+              page_quantity(METRIC_OF(wait_s.mean), figures->wait_s.mean).text);
+    page_text(
+        page, PAGE_ANSWER,
+        "A busy GPU did %s times the work of one that runs a single job. The cluster used %s.",
+        number_text(figures->normalized_throughput).text,
+        page_quantity(METRIC_OF(energy_kwh.total), figures->energy_kwh.total).text);
+}
+
+static void add_warnings(Page *page, Result *const *results, guint count)
+{
+    for (WarningKind kind = 0; kind < WARNING_KINDS; kind++) {
+        g_autoptr(GString) policies = g_string_new(NULL);
+        guint warned = 0;
+        for (guint i = 0; i < count; i++)
+            if (results[i]->warnings[kind])
+                g_string_append_printf(policies, "%s%s", warned++ ? ", " : "", results[i]->policy);
+        if (warned == count)
+            page_text(page, PAGE_WARNING, "%s",
+                      count == 1 ? results[0]->warnings[kind] : warning_gist(kind));
+        else if (warned > 0)
+            page_text(page, PAGE_WARNING, "%s This applies to %s.", warning_gist(kind),
+                      policies->str);
+    }
+}
+
+static void add_metric_row(Page *page, const Metric *metric, DisplayUnit unit,
+                           Result *const *results, guint count)
+{
+    double best = extreme_value(metric, metric->better, results, count);
+    double worst = extreme_value(metric, -metric->better, results, count);
+    gboolean ranks = metric->prominence == SHOWN_AS_VERDICT && !ties(worst, best);
+    page_cell(page, "%s", metric_heading(metric, unit).text);
+    for (guint i = 0; i < count; i++) {
+        double value = value_of(metric, results[i]);
+        ShortText ratio = ratio_text(value / value_of(metric, results[0]));
+        page_value_cell(page, quantity_text(metric, value, unit).text,
+                        i > 0 && metric->unit != UNIT_COUNT ? ratio.text : NULL,
+                        ranks && ties(value, best));
+    }
+    page_end_row(page);
+}
+
+static void add_policy_head(Page *page, const char *corner, Result *const *results, guint count)
+{
+    page_table(page, "lr");
+    page_cell(page, "%s", corner);
+    for (guint i = 0; i < count; i++)
+        page_cell(page, "%s", results[i]->policy);
+    page_end_row(page);
+}
+
+static void add_metrics(Page *page, Result *const *results, guint count)
+{
+    page_text(page, PAGE_HEADING, "Results");
+    page_text(page, PAGE_PARAGRAPH,
+              "%sWhile the cluster keeps up, throughput is only the rate of arrivals; normalized "
+              "throughput is work per busy GPU.",
+              count > 1 ? "Ratios are to the first policy. " : "");
+    add_policy_head(page, "", results, count);
+    for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++) {
+        double largest = extreme_value(metric, BETTER_HIGHER, results, count);
+        if (metric->prominence == SHOWN_IF_ANY
+                ? largest > 0
+                : metric->prominence != SHOWN_IN_FILES && !isnan(largest))
+            add_metric_row(page, metric, display_unit(metric->unit, largest), results, count);
+    }
+}
+
+static void add_rejections(Page *page, const Result *result)
+{
+    for (guint i = 0; i < MIN(result->rejections->len, MOST_REASONS_SHOWN); i++) {
+        const Rejection *rejection = &g_array_index(result->rejections, Rejection, i);
+        g_autofree char *id = error_excerpt(rejection->first_job);
+        g_autofree char *more = g_strdup_printf(" and %u more", rejection->count - 1);
+        page_text(page, PAGE_ITEM, "%s rejected job %s%s: %s.", result->policy, id,
+                  rejection->count > 1 ? more : "", rejection->reason);
+    }
+}
+
+void page_add_results(Page *page, Result *const *results, guint count)
+{
+    if (count == 1 || extreme_value(METRIC_OF(jobs.completed), BETTER_HIGHER, results, count) == 0)
+        add_outcome(page, results[0]);
+    else
+        for (const Headline *headline = page_headlines; headline->metric; headline++)
+            add_winner(page, headline, results, count);
+    add_warnings(page, results, count);
+
+    page_text(page, PAGE_HEADING, "What this rests on");
+    page_add_basis(page, results[0]->basis);
+    page_text(page, PAGE_ITEM,
+              "Certainty: one replay has no error bars. 'slicesim sweep' with --seeds and "
+              "--resample shows how far these figures move.");
+
+    add_metrics(page, results, count);
+    for (guint i = 0; i < count; i++)
+        add_rejections(page, results[i]);
+}
+
+static const GArray *groups_of(const Result *result, gsize offset)
+{
+    return G_STRUCT_MEMBER(const GArray *, result, offset);
+}
+
+static guint size_of(const JobGroup *group)
+{
+    return group->completed + group->rejected;
+}
+
+static int largest_first(gconstpointer left, gconstpointer right, gpointer groups)
+{
+    guint a = size_of((const JobGroup *)groups + *(const guint *)left);
+    guint b = size_of((const JobGroup *)groups + *(const guint *)right);
+    return (a < b) - (a > b);
+}
+
+/* Every result has the same groups in the same order, since all scored the same jobs. */
+static void add_grouping(Page *page, const char *heading, gsize offset, Result *const *results,
+                         guint count)
+{
+    const GArray *groups = groups_of(results[0], offset);
+    if (groups->len < 2)
+        return;
+    g_autoptr(GArray) order = g_array_new(FALSE, FALSE, sizeof(guint));
+    for (guint g = 0; g < groups->len; g++)
+        g_array_append_val(order, g);
+    if (groups->len > MOST_GROUPS_SHOWN) {
+        g_array_sort_with_data(order, largest_first, groups->data);
+        page_text(page, PAGE_PARAGRAPH, "The %d with most jobs, of %u:", MOST_GROUPS_SHOWN,
+                  groups->len);
+    }
+    add_policy_head(page, heading, results, count);
+    for (guint row = 0; row < MIN(order->len, MOST_GROUPS_SHOWN); row++) {
+        guint g = g_array_index(order, guint, row);
+        const JobGroup *first = &g_array_index(groups, JobGroup, g);
+        g_autofree char *name = error_excerpt(first->name);
+        g_autofree char *jobs =
+            g_strdup_printf("%u job%s", size_of(first), size_of(first) == 1 ? "" : "s");
+        page_value_cell(page, name, jobs, FALSE);
+        for (guint i = 0; i < count; i++) {
+            const JobGroup *group = &g_array_index(groups_of(results[i], offset), JobGroup, g);
+            page_value_cell(page, page_quantity(METRIC_OF(wait_s.mean), group->wait_s.mean).text,
+                            ratio_text(group->dilation.mean).text, FALSE);
+        }
+        page_end_row(page);
+    }
+}
+
+void page_add_groups(Page *page, Result *const *results, guint count)
+{
+    if (MAX(results[0]->by_app->len, MAX(results[0]->by_size->len, results[0]->by_user->len)) < 2)
+        return;
+    page_text(page, PAGE_HEADING, "Who waits, and who is slowed");
+    page_text(page, PAGE_PARAGRAPH,
+              "Each group's mean wait, and beside it its mean run time against running alone.");
+    add_grouping(page, "Application", offsetof(Result, by_app), results, count);
+    add_grouping(page, "GPUs a job", offsetof(Result, by_size), results, count);
+    add_grouping(page, "User", offsetof(Result, by_user), results, count);
+}
+
+/* "alpha=0.1, queue=easy", less whatever is unset. */
+static char *list_settings(const cJSON *object)
+{
+    GString *list = g_string_new(NULL);
+    for (const cJSON *item = object->child; item; item = item->next) {
+        if (cJSON_IsNull(item) || (cJSON_IsArray(item) && !item->child))
+            continue;
+        g_autofree char *value = cJSON_PrintUnformatted(item);
+        g_string_append_printf(list, "%s%s=%s", list->len ? ", " : "", item->string,
+                               cJSON_IsString(item) ? item->valuestring : value);
+    }
+    return g_string_free(list, FALSE);
+}
+
+static void add_input(Page *page, const char *name, const cJSON *settings, const cJSON *inputs,
+                      const char *hash_key)
+{
+    g_autofree char *list = settings ? list_settings(settings) : g_strdup("");
+    page_cell(page, "%s", name);
+    page_cell(page, "%s", list);
+    page_cell(page, "%.*s", HASH_DIGITS_SHOWN,
+              cJSON_GetStringValue(cJSON_GetObjectItem(inputs, hash_key)));
+    page_end_row(page);
+}
+
+void page_add_inputs(Page *page, Result *const *results, guint count)
+{
+    const cJSON *inputs = results[0]->inputs;
+    page_text(page, PAGE_HEADING, "To repeat this");
+    page_table(page, "l");
+    page_cell(page, "Input");
+    page_cell(page, "Settings");
+    page_cell(page, "Start of its hash");
+    page_end_row(page);
+    add_input(page, "Trace", cJSON_GetObjectItem(inputs, "options"), inputs, "trace_hash");
+    add_input(page, "Models", NULL, inputs, "models_hash");
+    for (guint i = 0; i < count; i++)
+        add_input(page, results[i]->policy, results[i]->params, results[i]->inputs, "policy_hash");
+}
