@@ -32,13 +32,12 @@ static const char head[] =
     "td.r { white-space: nowrap }\n"
     ".best { font-weight: bold; background: #eef5fa }\n"
     "small { display: block; color: #595959; font-size: 12px; font-weight: normal }\n"
-    "td small { display: inline; margin-left: .5em }\n"
-    "td.r small { display: inline-block; min-width: 3.2em }\n"
     ".charts { display: flex; flex-wrap: wrap; gap: 24px 20px; margin: 1em 0 }\n"
     "figure { max-width: 100%; margin: 0; break-inside: avoid }\n"
     "figure svg { display: block; max-width: 100%; height: auto }\n"
     "figcaption, figure small { width: 0; min-width: 100% }\n"
     "figcaption { font-weight: bold }\n"
+    "summary { margin: .5em 0; color: #0072b2; cursor: pointer }\n"
     "footer { margin-top: 3em; color: #595959; font-size: 13px }\n"
     "</style>\n";
 
@@ -56,6 +55,7 @@ struct Page {
     GString *html;
     const Group *group;
     GArray *chart_files;
+    guint charts_left_out;
     char *alignments; /* of the latest table */
     guint row, column;
 };
@@ -151,9 +151,26 @@ void page_end_row(Page *page)
     page->column = 0;
 }
 
+void page_begin_fold(Page *page, const char *title)
+{
+    enter(page, &no_group);
+    append_element(page->html, "<details><summary>", title, "</summary>\n");
+}
+
+void page_end_fold(Page *page)
+{
+    enter(page, &no_group);
+    g_string_append(page->html, "</details>\n");
+}
+
 void page_chart(Page *page, const Chart *chart, const char *caption)
 {
-    char *svg = chart_svg(chart);
+    char *svg = page->charts_left_out ? NULL : chart_svg(chart);
+    if (!svg || page->html->len + strlen(svg) > PAGE_CHARTS_MAX_BYTES) {
+        g_free(svg);
+        page->charts_left_out++;
+        return;
+    }
     const char *file_name = chart_files_add(page->chart_files, chart_title(chart), svg);
     enter(page, &chart_group);
     append_element(page->html, "<figure><figcaption>", chart_title(chart), "</figcaption>\n");
@@ -165,6 +182,9 @@ void page_chart(Page *page, const Chart *chart, const char *caption)
 
 gboolean page_write(Page *page, Output *output, const char *path, GError **error)
 {
+    if (page->charts_left_out > 0)
+        page_text(page, PAGE_WARNING, "The last %u charts were left out to keep this page small.",
+                  page->charts_left_out);
     enter(page, &no_group);
     g_autofree char *folder = chart_folder_for(path);
     g_autoptr(GString) footer = g_string_new("<footer>Made by slicesim " SLICESIM_VERSION ".");

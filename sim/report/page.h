@@ -5,6 +5,8 @@
 #include "base/output.h"
 #include "report/chart.h"
 
+enum { PAGE_CHARTS_MAX_BYTES = 4000000 };
+
 typedef struct Page Page;
 
 typedef enum {
@@ -26,12 +28,17 @@ void page_text(Page *page, PageText kind, const char *format, ...) G_GNUC_PRINTF
 /* Begins a table, whose first row is its head. `alignments` is as for text_table_new(). */
 void page_table(Page *page, const char *alignments);
 void page_cell(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* A cell with a smaller `detail` beside it, which may be NULL. */
+/* A cell with a smaller `detail` under it, which may be NULL. */
 void page_value_cell(Page *page, const char *value, const char *detail, gboolean is_best);
 void page_end_row(Page *page);
 
+/* What comes between these is hidden until the reader opens `title`. They do not nest. */
+void page_begin_fold(Page *page, const char *title);
+void page_end_fold(Page *page);
+
 /* Charts that follow one another stand side by side where they fit. The chart's file is named
- * after its title. `caption` may be NULL. */
+ * after its title. `caption` may be NULL. One that would take the page past
+ * PAGE_CHARTS_MAX_BYTES is left out, and the page says so. */
 void page_chart(Page *page, const Chart *chart, const char *caption);
 
 /* Writes the page to `output`, for the caller to commit, and saves each chart beside `path`, which

@@ -25,6 +25,13 @@ DisplayUnit page_axis_unit(const Metric *metric, double largest)
     return display_unit(metric->unit, metric->unit == UNIT_SECONDS ? 0 : largest);
 }
 
+gboolean page_shows(const Metric *metric, double largest)
+{
+    if (metric->prominence == SHOWN_IF_ANY)
+        return largest > 0;
+    return metric->prominence != SHOWN_IN_FILES && !isnan(largest);
+}
+
 static DisplayUnit unit_of_entries(const Metric *metric, const PageEntry *entries, guint count)
 {
     double largest = 0;
@@ -61,20 +68,32 @@ static void add_trade_off(Page *page, const char *title, const Metric *x, const 
     page_chart(page, chart, caption);
 }
 
-void page_add_trade_offs(Page *page, const PageEntry *entries, guint count)
+void page_begin_trade_offs(Page *page)
 {
-    const Metric *energy = METRIC_OF(energy_kwh.total), *wait = METRIC_OF(wait_s.mean);
     page_text(page, PAGE_HEADING, "Trade-offs");
     page_text(page, PAGE_PARAGRAPH,
               "A ringed point is on the Pareto front: no other is as good on both axes and better "
               "on one. These axes need not start at 0.");
-    add_trade_off(page, "Waiting against energy", energy, wait, entries, count);
-    add_trade_off(page, "Waiting against work per busy GPU", METRIC_OF(normalized_throughput), wait,
-                  entries, count);
-    add_trade_off(page, "Completion time against energy", energy, METRIC_OF(completion_s.mean),
-                  entries, count);
-    add_trade_off(page, "Throughput against energy", energy, METRIC_OF(throughput_jobs_per_h),
-                  entries, count);
+}
+
+void page_add_trade_offs(Page *page, const PageEntry *entries, guint count, const char *where)
+{
+    static const struct {
+        const char *title;
+        const Metric *y, *x;
+    } pairs[] = {
+        {"Waiting against energy", METRIC_OF(wait_s.mean), METRIC_OF(energy_kwh.total)},
+        {"Waiting against normalized throughput", METRIC_OF(wait_s.mean),
+         METRIC_OF(normalized_throughput)},
+        {"Completion time against energy", METRIC_OF(completion_s.mean),
+         METRIC_OF(energy_kwh.total)},
+        {"Throughput against energy", METRIC_OF(throughput_jobs_per_h),
+         METRIC_OF(energy_kwh.total)},
+    };
+    for (gsize i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        g_autofree char *title = g_strconcat(pairs[i].title, where, NULL);
+        add_trade_off(page, title, pairs[i].x, pairs[i].y, entries, count);
+    }
 }
 
 /* `used` is the first of the four metrics of a CapacitySplit. */
@@ -104,16 +123,21 @@ static void add_split(Page *page, const char *title, const char *label, const Me
     page_chart(page, chart, NULL);
 }
 
-void page_add_capacity(Page *page, const PageEntry *entries, guint count)
+void page_begin_capacity(Page *page)
 {
     page_text(page, PAGE_HEADING, "Where the capacity went");
     page_text(page, PAGE_PARAGRAPH,
               "Wasted capacity is held by a job and not used. Stranded capacity is left where no "
               "legal instance could take it. Idle capacity is free to allocate.");
-    add_split(page, "Use of SMs", "Share of SMs over the makespan", METRIC_OF(sm.used), entries,
+}
+
+void page_add_capacity(Page *page, const PageEntry *entries, guint count, const char *where)
+{
+    g_autofree char *sms = g_strconcat("Use of SMs", where, NULL);
+    g_autofree char *memory = g_strconcat("Use of memory", where, NULL);
+    add_split(page, sms, "Share of SMs over the makespan", METRIC_OF(sm.used), entries, count);
+    add_split(page, memory, "Share of memory over the makespan", METRIC_OF(memory.used), entries,
               count);
-    add_split(page, "Use of memory", "Share of memory over the makespan", METRIC_OF(memory.used),
-              entries, count);
 }
 
 void page_add_basis(Page *page, const cJSON *basis)

@@ -26,9 +26,18 @@ ShortText page_quantity(const Metric *metric, double value);
 /* The unit in which to give an axis the values of `metric`. */
 DisplayUnit page_axis_unit(const Metric *metric, double largest);
 
+/* Whether a page shows `metric`, given the largest of its values. */
+gboolean page_shows(const Metric *metric, double largest);
+
+/* Each section is begun once, and takes one or more sets of entries. `where` ends the titles of a
+ * set's charts: "" or ", load=0.8". */
+
 /* Throughput, energy and waiting against one another, with the Pareto front of each pair. */
-void page_add_trade_offs(Page *page, const PageEntry *entries, guint count);
+void page_begin_trade_offs(Page *page);
+void page_add_trade_offs(Page *page, const PageEntry *entries, guint count, const char *where);
 /* The four-way split of SMs and of memory. */
-void page_add_capacity(Page *page, const PageEntry *entries, guint count);
+void page_begin_capacity(Page *page);
+void page_add_capacity(Page *page, const PageEntry *entries, guint count, const char *where);
+
 /* A paragraph for each topic of Result.basis. */
 void page_add_basis(Page *page, const cJSON *basis);

@@ -185,10 +185,13 @@ static void add_charts(Page *page, const Report *report, Result *const *results,
     g_autofree PageEntry *entries = g_new(PageEntry, count);
     for (guint i = 0; i < count; i++)
         entries[i] = (PageEntry){results[i]->policy, i, .value = results[i]->figures};
-    if (count > 1)
-        page_add_trade_offs(page, entries, count);
+    if (count > 1) {
+        page_begin_trade_offs(page);
+        page_add_trade_offs(page, entries, count, "");
+    }
     add_distributions(page, report);
-    page_add_capacity(page, entries, count);
+    page_begin_capacity(page);
+    page_add_capacity(page, entries, count, "");
     add_histories(page, report, results);
     add_placements(page, report);
     add_slices(page, report);

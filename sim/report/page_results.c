@@ -125,9 +125,7 @@ static void add_metrics(Page *page, Result *const *results, guint count)
     add_policy_head(page, "", results, count);
     for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++) {
         double largest = extreme_value(metric, BETTER_HIGHER, results, count);
-        if (metric->prominence == SHOWN_IF_ANY
-                ? largest > 0
-                : metric->prominence != SHOWN_IN_FILES && !isnan(largest))
+        if (page_shows(metric, largest))
             add_metric_row(page, metric, display_unit(metric->unit, largest), results, count);
     }
 }
@@ -218,7 +216,7 @@ void page_add_groups(Page *page, Result *const *results, guint count)
         return;
     page_text(page, PAGE_HEADING, "Who waits, and who is slowed");
     page_text(page, PAGE_PARAGRAPH,
-              "Each group's mean wait, and beside it its mean run time against running alone.");
+              "Each group's mean wait, and under it its mean run time against running alone.");
     add_grouping(page, "Application", offsetof(Result, by_app), results, count);
     add_grouping(page, "GPUs a job", offsetof(Result, by_size), results, count);
     add_grouping(page, "User", offsetof(Result, by_user), results, count);

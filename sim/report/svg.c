@@ -7,7 +7,8 @@
 
 static gboolean is_showable(gunichar character)
 {
-    return !g_unichar_iscntrl(character) && character != 0xfffe && character != 0xffff;
+    return (character == '\n' || !g_unichar_iscntrl(character)) && character != 0xfffe &&
+           character != 0xffff;
 }
 
 void markup_append_text(GString *markup, const char *text)
