@@ -82,22 +82,19 @@ static char take_cell(Cells *cells, const Dialect *dialect, char **cursor)
 char *cells_split(Cells *cells, const Dialect *dialect, char *at, const char *end)
 {
     cells->count = 0;
-    cells->lines = 1;
+    cells->lines = 0;
     cells->fault = NULL;
-    char ender = '\0';
-    if (dialect->comment && *skip_blanks(at, ' ') == dialect->comment) {
-        at += strcspn(at, "\r\n");
-        ender = *at;
-    } else {
-        for (;; at++) {
-            ender = take_cell(cells, dialect, &at);
-            if (at == end || ender == '\n' || ender == '\r')
-                break;
-            if (ender == '\0')
-                cells->fault = "the row holds a NUL byte, so this is not plain text";
+    for (;; at++) {
+        char ender = take_cell(cells, dialect, &at);
+        if (at == end)
+            return at;
+        if (ender == '\n' || ender == '\r') {
+            cells->lines++;
+            return at + 1 + (ender == '\r' && at[1] == '\n');
         }
+        if (ender == '\0')
+            cells->fault = "the row holds a NUL byte, so this is not plain text";
     }
-    return at == end ? at : at + 1 + (ender == '\r' && at[1] == '\n');
 }
 
 char *column_key(const char *name)

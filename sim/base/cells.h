@@ -9,12 +9,11 @@ enum { CELLS_MAX = 1024 };
 typedef struct {
     char delimiter;  /* ' ' stands for any run of blanks */
     gboolean quotes; /* as in RFC 4180; otherwise a quote mark is plain text */
-    char comment;    /* starts a line that has no cells; 0 for none */
 } Dialect;
 
 typedef struct {
-    guint count;           /* 0 for a comment, and otherwise at least 1 */
-    guint lines;           /* more than 1 where a quoted cell holds line ends */
+    guint count;           /* at least 1 */
+    guint lines;           /* the line ends in it and after it */
     const char *fault;     /* why the row is malformed; or NULL */
     char *text[CELLS_MAX]; /* without quotes or surrounding blanks */
 } Cells;

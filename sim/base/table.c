@@ -20,7 +20,8 @@ struct Table {
     TableHeader *header;
     Column *columns;
     guint column_count;
-    int free_text;     /* a position, or -1 */
+    int free_text; /* a position, or -1 */
+    const char *comments[4];
     char decimal_mark; /* as the first rows show it; 0 where they do not */
     gboolean has_dates, has_seconds;
     gboolean broken; /* nothing more can be read */
@@ -81,6 +82,7 @@ Table *table_new(Input *input, const TableSpec *spec, GError **error)
     for (const char *const *name = spec->columns; *name; name++)
         table_add_column(table, *name);
     table->free_text = spec->free_text ? table_header_position(header, spec->free_text) : -1;
+    memcpy(table->comments, spec->comments, sizeof table->comments);
     table->decimal_mark = find_decimal_mark(table);
     return g_steal_pointer(&table);
 }
@@ -118,6 +120,11 @@ const char *const *table_names(const Table *table)
 guint64 table_line(const Table *table)
 {
     return table->line;
+}
+
+gboolean table_row_is_unended(const Table *table)
+{
+    return table->row.lines == 0;
 }
 
 gboolean table_ok(const Table *table)
@@ -173,6 +180,9 @@ static gboolean is_empty_from(const Cells *row, guint first)
 static gboolean is_filler(const Table *table)
 {
     const Cells *row = &table->row;
+    for (const char *const *comment = table->comments; *comment; comment++)
+        if (g_str_has_prefix(row->text[0], *comment))
+            return TRUE;
     if (row->fault)
         return FALSE;
     if (is_empty_from(row, 0))
@@ -196,17 +206,23 @@ static gboolean is_totals_row(const Table *table)
            rest[strspn(rest, " \t\r\n,;")] == '\0';
 }
 
+/* Puts back the delimiters between the cell at `position` and so many after it. */
+static void join_cells(Table *table, guint position, guint surplus)
+{
+    Cells *row = &table->row;
+    for (char *at = row->text[position]; at < row->text[position + surplus]; at++)
+        *at = *at ? *at : table->header->dialect.delimiter;
+    row->count -= surplus;
+    memmove(&row->text[position + 1], &row->text[position + 1 + surplus],
+            (row->count - position - 1) * sizeof *row->text);
+}
+
 static void check_row(Table *table)
 {
     Cells *row = &table->row;
     guint width = table->header->count;
-    if (row->count > width && table->free_text >= 0) {
-        /* The text keeps only what came before its first delimiter. */
-        guint after = table->free_text + 1;
-        memmove(&row->text[after], &row->text[after + row->count - width],
-                (width - after) * sizeof *row->text);
-        row->count = width;
-    }
+    if (table->free_text >= 0 && row->count > width + table->header->padding)
+        join_cells(table, table->free_text, row->count - width - table->header->padding);
     gboolean has_surplus = table->header->dialect.delimiter != ' ' && !is_empty_from(row, width);
     if (row->fault)
         set_fault(table, g_strdup(row->fault));

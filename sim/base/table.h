@@ -28,7 +28,7 @@ typedef struct {
     const char *header;    /* the names, where the file has no header line */
     const char *free_text; /* the column that surplus delimiters belong to */
     char delimiter;        /* 0 to detect it; ' ' for runs of blanks, with surplus cells ignored */
-    char comment;          /* starts lines to pass over */
+    const char *comments[4]; /* how the lines to pass over begin */
 } TableSpec;
 
 /* `columns` and `required` are as in TableSpec. "-" is standard input. */
@@ -49,6 +49,8 @@ const char *const *table_names(const Table *table);
 gboolean table_next(Table *table);
 /* Where the current row starts, or the header before the first row. */
 guint64 table_line(const Table *table);
+/* Whether the file ends within the current row, with no line end. */
+gboolean table_row_is_unended(const Table *table);
 
 gboolean table_ok(const Table *table);
 /* Hands over the fault, if there is one. After a fault in a row, reading may go on. */

@@ -52,7 +52,7 @@ static Dialect dialect_of(const char *line, const TableSpec *spec)
     char delimiter = spec->delimiter ? spec->delimiter : likeliest_delimiter(line);
     /* Programs that write bars or blanks quote nothing, so a quote mark there is a user's text. */
     gboolean quotes = delimiter == '|' ? *line == '"' : delimiter != ' ';
-    return (Dialect){delimiter, quotes, spec->comment};
+    return (Dialect){delimiter, quotes};
 }
 
 static TableHeader *header_of_line(const char *line, const TableSpec *spec)
@@ -62,8 +62,8 @@ static TableHeader *header_of_line(const char *line, const TableSpec *spec)
     g_autofree char *copy = g_strdup(line);
     Cells cells;
     cells_split(&cells, &header->dialect, copy, copy + strlen(copy));
-    while (cells.count > 0 && !*cells.text[cells.count - 1])
-        cells.count--;
+    for (; cells.count > 0 && !*cells.text[cells.count - 1]; cells.count--)
+        header->padding++;
     header->count = cells.count;
     header->names = g_new0(char *, cells.count + 1);
     header->keys = g_new0(char *, cells.count + 1);
@@ -81,7 +81,9 @@ static TableHeader *given_header(const Input *input, const TableSpec *spec)
     TableHeader *header = header_of_line(spec->header, spec);
     const char *first = input->at + strspn(input->at, " \t\r\n");
     g_autofree char *line = g_strndup(first, strcspn(first, "\r\n"));
-    header->dialect = dialect_of(line, spec);
+    g_autoptr(TableHeader) row = header_of_line(line, spec);
+    header->dialect = row->dialect;
+    header->padding = row->padding > 0 && row->count + row->padding == header->count + 1;
     return header;
 }
 

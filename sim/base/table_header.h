@@ -10,9 +10,10 @@ typedef struct {
     Dialect dialect;
     GStrv names, keys; /* up to the last column that has a name */
     guint count;
-    guint found; /* of the wanted columns */
-    gsize bytes; /* from the start of the input to the first row */
-    guint lines; /* the same, in lines */
+    guint padding; /* the empty cells after those, as where each line ends with a delimiter */
+    guint found;   /* of the wanted columns */
+    gsize bytes;   /* from the start of the input to the first row */
+    guint lines;   /* the same, in lines */
 } TableHeader;
 
 /* Reads nothing: the input stays as it is. */

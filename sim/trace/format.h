@@ -5,10 +5,16 @@
 #include "base/table.h"
 #include "trace/store.h"
 
+/* For formats whose sm_activity is really the utilisation that the driver reports. */
+#define UTILISATION_CAVEAT                                                                         \
+    "sm_activity is taken from %s, the share of time in which any kernel ran. That is an upper "   \
+    "bound on SM activity."
+
 typedef struct {
     TraceRecord job;
     SkipReason skip;  /* a reason that only the format can tell; see row_skip() */
     gboolean running; /* when the file was made; job.duration is then its time so far, if known */
+    gboolean wait_unknown;            /* job.submit is only a stand-in */
     const char *partition, *gpu_type; /* for --where; each may be a list */
 } TraceRow;
 
@@ -17,6 +23,10 @@ TraceRow row_blank(void);
 void row_skip(TraceRow *row, SkipReason reason);
 /* For formats that record a start and an end: either may be MICROS_NONE. */
 void row_set_run(TraceRow *row, Micros start, Micros end);
+void row_read_run(TraceRow *row, Table *table, guint start_column, guint end_column);
+/* For JSON, where an id is text or a number. A number is spelt out in `room`. */
+gboolean row_set_id(TraceRow *row, const cJSON *object, const char *key, GString *room,
+                    GError **error);
 
 /* One file on its way to becoming a trace. */
 typedef struct {

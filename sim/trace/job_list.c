@@ -4,9 +4,6 @@
 #include "trace/mix.h"
 #include "trace/selection.h"
 
-/* A suggested pool is this full on average: busy enough to queue, with room to drain. */
-#define SUGGESTED_LOAD 0.8
-
 struct JobList {
     const Trace *trace;
     JobListOptions options;
@@ -19,18 +16,6 @@ struct JobList {
     const GpuModel *reference;
     double stretch; /* of the time since the first submit */
 };
-
-static Micros clipped_duration(const JobList *list, const StoredJob *job)
-{
-    Micros most = list->options.max_duration;
-    return most == MICROS_NONE ? job->duration : MIN(job->duration, most);
-}
-
-/* Shares of a GPU count as a whole one. */
-static guint whole_gpus(const StoredJob *job)
-{
-    return job->gpus < 1 ? 1 : (guint)job->gpus;
-}
 
 static gboolean has_figures_to_match(const Trace *trace, guint index)
 {
@@ -50,23 +35,13 @@ static gboolean find_named_app(JobList *list, guint number, const Catalog *catal
     return TRUE;
 }
 
-/* The one pass over the jobs: their summary, and the applications that they need. */
-static gboolean survey(JobList *list, const Catalog *catalog, GError **error)
+static gboolean find_apps(JobList *list, const Catalog *catalog, GError **error)
 {
     const Selection *selection = &list->selection;
-    JobListSummary *summary = &list->summary;
-    summary->count = selection->count;
-    summary->first_submit = selection_at(selection, 0).submit;
-    summary->last_submit = selection_at(selection, selection->count - 1).submit;
     gboolean needs_mix = FALSE;
     for (guint place = 0; place < selection->count; place++) {
         guint index = selection_at(selection, place).index;
         const StoredJob *job = &list->trace->jobs[index];
-        Micros duration = clipped_duration(list, job);
-        summary->demand_gpu_s += micros_to_s(duration) * whole_gpus(job);
-        summary->longest = MAX(summary->longest, duration);
-        summary->widest_gpus = MAX(summary->widest_gpus, whole_gpus(job));
-        summary->clipped += duration < job->duration;
         if (job->app && !find_named_app(list, job->app, catalog, error))
             return FALSE;
         needs_mix |= !job->app;
@@ -89,8 +64,9 @@ JobList *job_list_new(const Trace *trace, const JobListOptions *options, const C
     list->stretch = 1;
     list->mix = mix_new(options->mix, catalog, error);
     if (!list->mix || !selection_init(&list->selection, trace, options, error) ||
-        !survey(list, catalog, error))
+        !find_apps(list, catalog, error))
         return NULL;
+    list->summary = selection_summarise(&list->selection);
     return g_steal_pointer(&list);
 }
 
@@ -121,20 +97,7 @@ gboolean job_list_depends_on_seed(const JobList *list)
 
 guint job_list_suggest_gpus(const JobList *list, char **how)
 {
-    const JobListSummary *summary = &list->summary;
-    /* Jobs that arrive within moments of each other do not need to finish within moments. */
-    Micros period = MAX(summary->last_submit - summary->first_submit, summary->longest);
-    double mean_gpus = summary->demand_gpu_s / micros_to_s(period);
-    guint for_load = (guint)MIN(ceil(mean_gpus / SUGGESTED_LOAD), RECORD_MAX_GPUS);
-    if (for_load >= summary->widest_gpus)
-        *how = g_strdup_printf("The pool was sized from the trace, so that its mean demand of %.1f "
-                               "GPUs is at most %.0f%% of it.",
-                               mean_gpus, 100 * SUGGESTED_LOAD);
-    else
-        *how = g_strdup_printf("The pool was sized from the trace, to fit its widest job; its mean "
-                               "demand is %.1f GPUs.",
-                               mean_gpus);
-    return MAX(for_load, summary->widest_gpus);
+    return summary_suggest_gpus(&list->summary, how);
 }
 
 static Micros stretched(const JobList *list, Micros submit)
@@ -173,7 +136,7 @@ static Workload workload_of(const JobList *list, const Pick *pick)
         .mem_gib = trace_figure(trace, pick->index, FIGURE_GPU_MEM_GIB),
         .sm_activity = trace_figure(trace, pick->index, FIGURE_SM_ACTIVITY),
         .offload_heat = trace_figure(trace, pick->index, FIGURE_OFFLOAD_HEAT),
-        .gpus = whole_gpus(job),
+        .gpus = stored_whole_gpus(job),
         .fixed_time = job->fixed_time,
     };
     if (!workload.app && has_figures_to_match(trace, pick->index))
@@ -205,7 +168,7 @@ static void get_job(const void *self, guint index, Job *job)
     job->user = name_table_at(&trace->users, stored->user)->text;
     job->user_index = stored->user;
     job->submit = stretched(list, pick.submit);
-    job->duration = clipped_duration(list, stored);
+    job->duration = selection_duration(&list->selection, stored);
     job->estimate = stored->estimate;
     job->recorded_wait = stored->recorded_start == MICROS_NONE
                              ? MICROS_NONE

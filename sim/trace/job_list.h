@@ -4,18 +4,10 @@
 #include "model/catalog.h"
 #include "trace/job.h"
 #include "trace/job_list_options.h"
+#include "trace/summary.h"
 #include "trace/trace.h"
 
 typedef struct JobList JobList;
-
-typedef struct {
-    guint count; /* at least 1 */
-    Micros first_submit, last_submit;
-    double demand_gpu_s; /* duration times GPUs rounded up */
-    Micros longest;
-    guint widest_gpus;
-    guint clipped; /* by --max-duration */
-} JobListSummary;
 
 /* Borrows `trace` and `catalog`. Fails where no job is left, or an application is unknown. */
 JobList *job_list_new(const Trace *trace, const JobListOptions *options, const Catalog *catalog,

@@ -7,11 +7,27 @@
 #include "base/error.h"
 #include "base/table_header.h"
 #include "trace/format.h"
+#include "trace/generate.h"
 
 #define BUILTIN_PREFIX "builtin:"
+#define PRESET_PREFIX "preset:"
 
 /* In the order in which they are tried. */
-#define FORMATS(X) X(native)
+/* clang-format off */
+#define FORMATS(X) \
+    X(native) \
+    X(alibaba_v2020) \
+    X(alibaba_v2023) \
+    X(alibaba_v2025) \
+    X(acme) \
+    X(helios) \
+    X(tiresias) \
+    X(sacct) \
+    X(swf) \
+    X(philly) \
+    X(batsim) \
+    X(sacct_json)
+/* clang-format on */
 
 #define DECLARE(name) extern const TraceFormat format_##name;
 #define ADDRESS(name) &format_##name,
@@ -119,9 +135,38 @@ static Input *open_builtin(const char *path, GError **error)
     return NULL;
 }
 
-Trace *trace_read(const char *path, const TraceReadOptions *options, GError **error)
+static Trace *read_preset(const char *path, const TraceReadOptions *options, guint seed,
+                          GError **error)
 {
+    GenerateOptions preset;
+    Trace *trace = NULL;
+    if (options->format || options->columns || options->where.count > 0)
+        error_set(error, SIM_ERROR_INPUT, "--format, --columns and --where are for files");
+    else if (generate_options_parse(&preset, path + strlen(PRESET_PREFIX), seed, error))
+        trace = trace_generate(&preset, error);
+    if (trace)
+        trace->name = g_intern_string(path);
+    else
+        g_prefix_error(error, "%s: ", path);
+    return trace;
+}
+
+gboolean trace_depends_on_seed(const char *path)
+{
+    return g_str_has_prefix(path, PRESET_PREFIX) && !strstr(path, "@seed=");
+}
+
+Trace *trace_read_seeded(const char *path, const TraceReadOptions *options, guint seed,
+                         GError **error)
+{
+    if (g_str_has_prefix(path, PRESET_PREFIX))
+        return read_preset(path, options, seed, error);
     g_autoptr(Input) input = g_str_has_prefix(path, BUILTIN_PREFIX) ? open_builtin(path, error)
                                                                     : input_open(path, error);
     return input ? trace_read_input(input, options, error) : NULL;
+}
+
+Trace *trace_read(const char *path, const TraceReadOptions *options, GError **error)
+{
+    return trace_read_seeded(path, options, generate_defaults.seed, error);
 }

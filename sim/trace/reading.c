@@ -24,6 +24,23 @@ void row_set_run(TraceRow *row, Micros start, Micros end)
         row->job.duration = end - start;
 }
 
+void row_read_run(TraceRow *row, Table *table, guint start_column, guint end_column)
+{
+    Micros start = table_instant(table, start_column);
+    row_set_run(row, start, table_instant(table, end_column));
+}
+
+gboolean row_set_id(TraceRow *row, const cJSON *object, const char *key, GString *room,
+                    GError **error)
+{
+    const cJSON *id = cJSON_GetObjectItemCaseSensitive(object, key);
+    if (!cJSON_IsNumber(id))
+        return json_get_text(object, key, &row->job.id, error);
+    append_real(g_string_truncate(room, 0), id->valuedouble);
+    row->job.id = room->str;
+    return TRUE;
+}
+
 static gboolean runs_to_the_end(const TraceRow *row)
 {
     return row->running && row->job.duration == MICROS_NONE &&
@@ -33,10 +50,10 @@ static gboolean runs_to_the_end(const TraceRow *row)
 static SkipReason reason_to_skip(const Reading *reading, TraceRow *row)
 {
     const TraceRecord *job = &row->job;
+    if (isnan(job->gpus) && row->skip == SKIP_NONE)
+        row_skip(row, SKIP_NEVER_STARTED);
     if (job->gpus <= 0)
         row_skip(row, SKIP_NO_GPU);
-    if (isnan(job->gpus))
-        row_skip(row, SKIP_NEVER_STARTED);
     if ((row->running && !reading->options->keep_running) ||
         (job->duration == MICROS_NONE && !runs_to_the_end(row)))
         row_skip(row, SKIP_NO_DURATION);
@@ -107,6 +124,8 @@ static gboolean take_row(Reading *reading, TraceRow *row, const cJSON *object, g
     }
     if (job->estimate <= 0)
         job->estimate = MICROS_NONE;
+    if (row->wait_unknown && job->duration != MICROS_NONE)
+        job->recorded_start = MICROS_NONE;
     reading->kept_running += row->running;
     trace_append(reading->trace, job, line);
     return TRUE;

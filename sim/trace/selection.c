@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 
-enum { MOST_BLOCKS = 1000000, ID_CHUNK_BYTES = 64 << 10 };
+enum { MOST_BLOCKS = 1000000 };
 
 /* The first job from `low` and before `high` that is submitted at `time` or later; else `high`. */
 static guint first_from(const Trace *trace, guint low, guint high, Micros time)
@@ -61,7 +61,7 @@ static gboolean resample(Selection *selection, Micros length, guint seed, GError
 
     g_autoptr(GArray) picks = g_array_new(FALSE, FALSE, sizeof(Pick));
     g_autofree guint *copies = g_new0(guint, blocks);
-    selection->ids = g_string_chunk_new(ID_CHUNK_BYTES);
+    selection->ids = g_string_chunk_new(TEXT_CHUNK_BYTES);
     guint64 stream = hash_text(seed, "resample");
     for (gint64 slot = 0; slot < blocks; slot++) {
         gint64 block = (gint64)(hash_integer(stream, slot) % (guint64)blocks);
@@ -87,7 +87,9 @@ static gboolean resample(Selection *selection, Micros length, guint seed, GError
 gboolean selection_init(Selection *selection, const Trace *trace, const JobListOptions *options,
                         GError **error)
 {
-    *selection = (Selection){trace};
+    *selection =
+        (Selection){trace, .longest = options->max_duration == MICROS_NONE ? MICROS_NEVER
+                                                                           : options->max_duration};
     if (trace->count == 0)
         return fail_no_jobs(trace, error);
     if (!apply_window(selection, &options->window, error))
@@ -101,4 +103,22 @@ void selection_clear(Selection *selection)
 {
     g_free(selection->picks);
     g_clear_pointer(&selection->ids, g_string_chunk_free);
+}
+
+JobListSummary selection_summarise(const Selection *selection)
+{
+    JobListSummary summary = {
+        .count = selection->count,
+        .first_submit = selection_at(selection, 0).submit,
+        .last_submit = selection_at(selection, selection->count - 1).submit,
+    };
+    for (guint place = 0; place < selection->count; place++) {
+        const StoredJob *job = &selection->trace->jobs[selection_at(selection, place).index];
+        Micros duration = selection_duration(selection, job);
+        summary.demand_gpu_s += micros_to_s(duration) * stored_whole_gpus(job);
+        summary.longest = MAX(summary.longest, duration);
+        summary.widest_gpus = MAX(summary.widest_gpus, stored_whole_gpus(job));
+        summary.clipped += duration < job->duration;
+    }
+    return summary;
 }

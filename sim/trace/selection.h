@@ -1,8 +1,10 @@
-/* Which of a trace's jobs a trial gets, and when they arrive: --window, and then --resample. */
+/* Which of a trace's jobs a trial gets, and their times: --window, --max-duration and --resample.
+ */
 #pragma once
 
 #include "trace/job_list_options.h"
 #include "trace/store.h"
+#include "trace/summary.h"
 
 typedef struct {
     guint index; /* in the trace */
@@ -13,6 +15,7 @@ typedef struct {
 typedef struct {
     const Trace *trace;
     guint first, count; /* count is at least 1 */
+    Micros longest;     /* that a job may be */
     Pick *picks;        /* NULL where the jobs are the trace's own, from `first` on */
     GStringChunk *ids;  /* of jobs drawn again */
 } Selection;
@@ -21,6 +24,13 @@ typedef struct {
 gboolean selection_init(Selection *selection, const Trace *trace, const JobListOptions *options,
                         GError **error);
 void selection_clear(Selection *selection);
+
+JobListSummary selection_summarise(const Selection *selection);
+
+static inline Micros selection_duration(const Selection *selection, const StoredJob *job)
+{
+    return MIN(job->duration, selection->longest);
+}
 
 static inline Pick selection_at(const Selection *selection, guint place)
 {

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 
-enum { FIRST_CAPACITY = 1024, TEXT_CHUNK_BYTES = 64 << 10 };
+enum { FIRST_CAPACITY = 1024 };
 
 static void name_table_init(NameTable *table)
 {
@@ -265,6 +265,13 @@ guint trace_job_count(const Trace *trace)
 const TraceAccount *trace_account(const Trace *trace)
 {
     return &trace->account;
+}
+
+double trace_account_held_gpu_s(const TraceAccount *account, SkipReason reason)
+{
+    gboolean may_hold =
+        reason == SKIP_BAD_ROW || reason == SKIP_OUTSIDE_WINDOW || reason == SKIP_NO_DURATION;
+    return may_hold && account->skipped_gpu_s[reason] == 0 ? NAN : account->skipped_gpu_s[reason];
 }
 
 void trace_get(const Trace *trace, guint index, TraceRecord *record)

@@ -6,6 +6,8 @@
 
 #include "trace/trace.h"
 
+enum { TEXT_CHUNK_BYTES = 64 << 10 };
+
 typedef struct {
     const char *id;
     Micros submit, duration, estimate, recorded_start;
@@ -41,6 +43,12 @@ struct Trace {
 static inline const Name *name_table_at(const NameTable *table, guint number)
 {
     return &g_array_index(table->names, Name, number);
+}
+
+/* A share of a GPU counts as a whole one. */
+static inline guint stored_whole_gpus(const StoredJob *job)
+{
+    return job->gpus < 1 ? 1 : (guint)job->gpus;
 }
 
 static inline double trace_figure(const Trace *trace, guint index, Figure figure)

@@ -18,9 +18,14 @@ typedef struct {
 } TraceReadOptions;
 extern const Setting trace_read_settings[];
 
-/* `path` may be "-" for standard input, or "builtin:NAME" for traces/NAME.csv as compiled into the
- * program. The trace may have no jobs. */
+/* `path` may be "-" for standard input, "builtin:NAME" for traces/NAME.csv as compiled into the
+ * program, or "preset:NAME@OPTION=VALUE..." for a generated trace. The trace may have no jobs. */
 Trace *trace_read(const char *path, const TraceReadOptions *options, GError **error);
+/* The same, where a preset that names no seed of its own takes this one, and not 1. */
+Trace *trace_read_seeded(const char *path, const TraceReadOptions *options, guint seed,
+                         GError **error);
+/* Whether that seed matters: if not, one trace serves every seed. */
+gboolean trace_depends_on_seed(const char *path);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
@@ -47,3 +52,5 @@ typedef struct {
     double gpu_s;                            /* of the jobs, with shares of a GPU as they are */
 } TraceAccount;
 const TraceAccount *trace_account(const Trace *trace);
+/* skipped_gpu_s, or NAN where the file does not tell what such rows held. */
+double trace_account_held_gpu_s(const TraceAccount *account, SkipReason reason);

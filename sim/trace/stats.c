@@ -1,0 +1,228 @@
+#include "trace/stats.h"
+
+#include <gsl/gsl_statistics_double.h>
+
+#include "trace/selection.h"
+
+/* An end of the trace is thin where it takes this share of the span to submit 1% of the jobs. */
+#define THIN_END_SHARE 0.1
+
+const guint stats_percentiles[PERCENTILE_COUNT] = {0, 25, 50, 75, 95, 99, 100};
+const char *const stats_size_classes[SIZE_CLASS_COUNT] = {"<1",  "1",    "2",     "3-4",
+                                                          "5-8", "9-16", "17-32", ">32"};
+
+static double quantity_of(const TraceRecord *job, Quantity quantity)
+{
+    switch (quantity) {
+    case QUANTITY_GPUS:
+        return job->gpus;
+    case QUANTITY_DURATION_S:
+        return micros_to_s(job->duration);
+    case QUANTITY_ESTIMATE_RATIO:
+        return job->estimate == MICROS_NONE ? NAN : (double)job->estimate / (double)job->duration;
+    case QUANTITY_RECORDED_WAIT_S:
+        return job->recorded_start == MICROS_NONE ? NAN
+                                                  : micros_to_s(job->recorded_start - job->submit);
+    case QUANTITY_SM_ACTIVITY:
+        return job->figures[FIGURE_SM_ACTIVITY];
+    default:
+        return job->figures[FIGURE_GPU_MEM_GIB];
+    }
+}
+
+static Spread spread_of(const Trace *trace, Quantity quantity)
+{
+    g_autofree double *values = g_new(double, trace->count);
+    Spread spread = {0};
+    for (guint i = 0; i < trace->count; i++) {
+        TraceRecord job;
+        trace_get(trace, i, &job);
+        values[spread.count] = quantity_of(&job, quantity);
+        spread.count += !isnan(values[spread.count]);
+    }
+    spread.mean = spread.count ? gsl_stats_mean(values, 1, spread.count) : NAN;
+    for (guint i = 0; i < PERCENTILE_COUNT; i++) {
+        guint64 rank = ((guint64)stats_percentiles[i] * spread.count + 99) / 100;
+        spread.percentiles[i] =
+            spread.count ? gsl_stats_select(values, 1, spread.count, MAX(rank, 1) - 1) : NAN;
+    }
+    return spread;
+}
+
+static void count_job(TraceStats *stats, const StoredJob *job)
+{
+    guint size_class =
+        job->gpus <= 1 ? job->gpus == 1 : 1 + g_bit_storage(stored_whole_gpus(job) - 1);
+    Portion *size = &stats->sizes[MIN(size_class, SIZE_CLASS_COUNT - 1)];
+    size->jobs++;
+    size->gpu_s += job->gpus * micros_to_s(job->duration);
+    if (job->estimate != MICROS_NONE) {
+        stats->estimates_off +=
+            job->estimate > 2 * job->duration || job->duration > 2 * job->estimate;
+        stats->estimates_outrun += job->duration > job->estimate;
+    }
+
+    guint period = (job->submit - stats->first_period) / stats->period_length;
+    stats->periods[period].jobs++;
+    Micros end = job->submit + job->duration;
+    for (Micros from = job->submit; from < end && period < stats->period_count; period++) {
+        Micros to = MIN(end, stats->first_period + (period + 1) * stats->period_length);
+        stats->periods[period].gpu_s += stored_whole_gpus(job) * micros_to_s(to - from);
+        from = to;
+    }
+}
+
+/* The shortest round length of which MOST_PERIODS cover the submits. */
+static void choose_periods(TraceStats *stats)
+{
+    static const Micros round_s[] = {1,     10,    60,    600,   1800,   3600,
+                                     10800, 21600, 43200, 86400, 172800, 604800};
+    Micros first = stats->summary.first_submit, last = stats->summary.last_submit;
+    Micros length = MICROS_PER_S;
+    for (guint i = 1; last / length - first / length >= MOST_PERIODS; i++)
+        length = i < G_N_ELEMENTS(round_s) ? round_s[i] * MICROS_PER_S : 2 * length;
+    stats->period_length = length;
+    stats->first_period = first / length * length;
+    stats->period_count = last / length - first / length + 1;
+}
+
+/* The options must leave a job. */
+static JobListSummary summarise(const Trace *trace, const JobListOptions *options)
+{
+    Selection selection;
+    if (!selection_init(&selection, trace, options, NULL))
+        g_assert_not_reached();
+    JobListSummary summary = selection_summarise(&selection);
+    selection_clear(&selection);
+    return summary;
+}
+
+static void suggest(TraceStats *stats, const Trace *trace)
+{
+    Micros first = stats->summary.first_submit, last = stats->summary.last_submit;
+    Micros early = trace->jobs[trace->count / 100].submit;
+    Micros late = trace->jobs[trace->count - 1 - trace->count / 100].submit;
+    gint64 span_s = (late - early) / MICROS_PER_S;
+    char unit_name = span_s >= 10 * 86400 ? 'd' : span_s >= 10 * 3600 ? 'h' : 's';
+    Micros unit = MICROS_PER_S * (unit_name == 'd' ? 86400 : unit_name == 'h' ? 3600 : 1);
+
+    JobListOptions options = job_list_defaults;
+    char from[24] = "", to[24] = "";
+    if (early - first > THIN_END_SHARE * (last - first)) {
+        options.window.from = early / unit * unit;
+        g_snprintf(from, sizeof from, "%" G_GINT64_FORMAT "%c", early / unit, unit_name);
+    }
+    if (last - late > THIN_END_SHARE * (last - first)) {
+        options.window.to = (late / unit + 1) * unit;
+        g_snprintf(to, sizeof to, "%" G_GINT64_FORMAT "%c", late / unit + 1, unit_name);
+    }
+    if (*from || *to)
+        g_snprintf(stats->window, sizeof stats->window, "%s:%s", from, to);
+
+    JobListSummary summary = summarise(trace, &options);
+    g_autofree char *how = NULL;
+    stats->window_jobs = summary.count;
+    stats->suggested_gpus = summary_suggest_gpus(&summary, &how);
+    g_strlcpy(stats->how_sized, how, sizeof stats->how_sized);
+}
+
+void trace_stats_compute(TraceStats *stats, const Trace *trace)
+{
+    *stats = (TraceStats){0};
+    for (Quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++)
+        stats->spreads[quantity] = spread_of(trace, quantity);
+    if (trace->count == 0)
+        return;
+    stats->summary = summarise(trace, &job_list_defaults);
+    choose_periods(stats);
+    for (guint i = 0; i < trace->count; i++)
+        count_job(stats, &trace->jobs[i]);
+    suggest(stats, trace);
+}
+
+static void add_account(cJSON *object, const Trace *trace)
+{
+    const TraceAccount *account = trace_account(trace);
+    json_add_real(object, "rows", (double)account->rows);
+    json_add_real(object, "jobs", trace->count);
+    cJSON *counts = cJSON_AddObjectToObject(object, "skipped");
+    cJSON *times = cJSON_AddObjectToObject(object, "skipped_gpu_seconds");
+    for (SkipReason reason = 0; reason < SKIP_REASON_COUNT; reason++) {
+        if (account->skipped[reason] > 0) {
+            json_add_real(counts, skip_reason_key(reason), (double)account->skipped[reason]);
+            json_add_real(times, skip_reason_key(reason),
+                          trace_account_held_gpu_s(account, reason));
+        }
+    }
+    json_add_real(object, "gpu_seconds", account->gpu_s);
+}
+
+static void add_spreads(cJSON *object, const TraceStats *stats)
+{
+    static const char *const keys[QUANTITY_COUNT] = {
+        "gpus", "duration_s", "estimate_ratio", "recorded_wait_s", "sm_activity", "gpu_mem_gib"};
+    for (Quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++) {
+        const Spread *spread = &stats->spreads[quantity];
+        cJSON *entry = cJSON_AddObjectToObject(object, keys[quantity]);
+        json_add_real(entry, "count", spread->count);
+        json_add_real(entry, "mean", spread->mean);
+        for (guint i = 0; i < PERCENTILE_COUNT; i++) {
+            g_autofree char *key = g_strdup_printf("p%u", stats_percentiles[i]);
+            json_add_real(entry,
+                          i == 0                      ? "min"
+                          : i == PERCENTILE_COUNT - 1 ? "max"
+                                                      : key,
+                          spread->percentiles[i]);
+        }
+    }
+    json_add_real(object, "estimates_over_twice_off", stats->estimates_off);
+    json_add_real(object, "estimates_outrun", stats->estimates_outrun);
+}
+
+static void add_portions(cJSON *object, const TraceStats *stats)
+{
+    cJSON *sizes = cJSON_AddArrayToObject(object, "sizes");
+    for (guint i = 0; i < SIZE_CLASS_COUNT; i++) {
+        cJSON *entry = cJSON_CreateObject();
+        json_add_text(entry, "gpus", stats_size_classes[i]);
+        json_add_real(entry, "jobs", stats->sizes[i].jobs);
+        json_add_real(entry, "gpu_seconds", stats->sizes[i].gpu_s);
+        cJSON_AddItemToArray(sizes, entry);
+    }
+    cJSON *load = cJSON_AddArrayToObject(object, "load");
+    for (guint i = 0; i < stats->period_count; i++) {
+        cJSON *entry = cJSON_CreateObject();
+        json_add_real(entry, "from_s", micros_to_s(stats->first_period + i * stats->period_length));
+        json_add_real(entry, "to_s",
+                      micros_to_s(stats->first_period + (i + 1) * stats->period_length));
+        json_add_real(entry, "jobs", stats->periods[i].jobs);
+        json_add_real(entry, "mean_gpus",
+                      stats->periods[i].gpu_s / micros_to_s(stats->period_length));
+        cJSON_AddItemToArray(load, entry);
+    }
+}
+
+cJSON *trace_stats_to_json(const TraceStats *stats, const Trace *trace)
+{
+    const JobListSummary *summary = &stats->summary;
+    cJSON *object = cJSON_CreateObject();
+    json_add_real(object, "format", 1);
+    json_add_text(object, "trace_format", trace_format_name(trace));
+    json_add_text(object, "trace_hash", trace_hash(trace));
+    add_account(object, trace);
+    json_add_real(object, "whole_gpu_seconds", summary->demand_gpu_s);
+    json_add_real(object, "first_submit_s",
+                  trace->count ? micros_to_s(summary->first_submit) : NAN);
+    json_add_real(object, "span_s",
+                  trace->count ? micros_to_s(summary->last_submit - summary->first_submit) : NAN);
+    json_add_real(object, "users", trace_user_count(trace) - 1);
+    add_spreads(object, stats);
+    add_portions(object, stats);
+    cJSON *suggested = cJSON_AddObjectToObject(object, "suggested");
+    json_add_real(suggested, "gpus", trace->count ? stats->suggested_gpus : NAN);
+    json_add_text(suggested, "window", *stats->window ? stats->window : NULL);
+    cJSON *warnings = cJSON_AddArrayToObject(object, "warnings");
+    for (const char *const *caveat = trace_caveats(trace); *caveat; caveat++)
+        cJSON_AddItemToArray(warnings, json_text(*caveat));
+    return object;
+}

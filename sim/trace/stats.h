@@ -1,0 +1,54 @@
+/* A description of a trace's jobs, for deciding how to replay them. */
+#pragma once
+
+#include "trace/summary.h"
+#include "trace/trace.h"
+
+typedef enum {
+    QUANTITY_GPUS,
+    QUANTITY_DURATION_S,
+    QUANTITY_ESTIMATE_RATIO, /* the estimate over the duration */
+    QUANTITY_RECORDED_WAIT_S,
+    QUANTITY_SM_ACTIVITY,
+    QUANTITY_GPU_MEM_GIB,
+    QUANTITY_COUNT,
+} Quantity;
+
+enum { PERCENTILE_COUNT = 7, SIZE_CLASS_COUNT = 8, MOST_PERIODS = 24 };
+/* 0 is the least value and 100 the most; the others are by nearest rank. */
+extern const guint stats_percentiles[PERCENTILE_COUNT];
+extern const char *const stats_size_classes[SIZE_CLASS_COUNT];
+
+/* Over the jobs that have the quantity; NAN where none has. */
+typedef struct {
+    guint count;
+    double mean;
+    double percentiles[PERCENTILE_COUNT];
+} Spread;
+
+typedef struct {
+    guint jobs;   /* of that size, or submitted in that period */
+    double gpu_s; /* held by those of that size, or in that period if no job waited */
+} Portion;
+
+/* Where the trace has no jobs, there are no periods and no suggestion. */
+typedef struct {
+    JobListSummary summary;
+    Spread spreads[QUANTITY_COUNT];
+    guint estimates_off; /* by more than a factor of 2 */
+    guint estimates_outrun;
+    Portion sizes[SIZE_CLASS_COUNT];
+
+    /* Periods count GPUs rounded up, as a policy that does not share would hold them. */
+    Micros first_period, period_length;
+    guint period_count;
+    Portion periods[MOST_PERIODS];
+
+    char window[48]; /* a value for --window that drops thin ends; empty where there are none */
+    guint window_jobs;
+    guint suggested_gpus; /* for the jobs in that window */
+    char how_sized[160];
+} TraceStats;
+
+void trace_stats_compute(TraceStats *stats, const Trace *trace);
+cJSON *trace_stats_to_json(const TraceStats *stats, const Trace *trace);
