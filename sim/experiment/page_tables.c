@@ -150,7 +150,7 @@ static void add_range(Page *page, const Summary *summary, const Metric *metric)
         if (isfinite(value) && (!ends[1] || value > estimate_of(ends[1], metric)->mean.value))
             ends[1] = cell;
     }
-    if (!ends[0])
+    if (!ends[0] || !ends[1])
         return;
     g_autoptr(GString) text = g_string_new(NULL);
     for (guint end = 0; end < (ends[0] == ends[1] ? 1 : 2); end++) {
