@@ -24,7 +24,7 @@ LIBRARY         := $(BUILD)/libslicesim.a
 CLI_SOURCES     := $(sort $(wildcard sim/cli/*.c))
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(sort $(shell find sim -name '*.c')))
 BUILTIN_FILES   := $(sort $(wildcard models/*.json models/*/*.json models/*/*.csv \
-                                     policies/*.lua traces/*.csv))
+                                     policies/*.lua traces/*.csv clusters/*.json))
 COMMANDS        := $(patsubst sim/cli/cmd_%.c,%,$(filter sim/cli/cmd_%,$(CLI_SOURCES)))
 
 .DELETE_ON_ERROR:
@@ -75,8 +75,8 @@ $(BUILD)/gen/builtin.xml: FORCE
 	   echo '</gresource></gresources>'; } > $@.new; $(keep_if_same)
 
 $(BUILD)/gen/builtin.o: $(BUILD)/gen/builtin.xml $(BUILTIN_FILES) | $(AFTER_DEPS)
-	@echo EMBED models policies traces
-	@glib-compile-resources --generate-source --manual-register --c-name builtin \
+	@echo EMBED models policies traces clusters
+	@glib-compile-resources --generate-source --c-name builtin \
 	    --target $(@:.o=.c) $<
 	@$(CC) $(PACKAGE_CFLAGS) $(CFLAGS) -c -o $@ $(@:.o=.c)
 

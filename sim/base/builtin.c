@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/error.h"
+
 /* Written by glib-compile-resources. */
 GResource *builtin_get_resource(void);
 
@@ -11,6 +13,18 @@ GBytes *builtin_read(const char *path)
 {
     g_autofree char *absolute = g_strconcat("/", path, NULL);
     return g_resource_lookup_data(builtin_get_resource(), absolute, 0, NULL);
+}
+
+char *builtin_text(const char *folder, const char *name, const char *suffix, const char *what,
+                   GError **error)
+{
+    g_autofree char *path = g_strconcat(folder, "/", name, suffix, NULL);
+    g_autoptr(GBytes) bytes = builtin_read(path);
+    if (bytes)
+        return g_strdup(g_bytes_get_data(bytes, NULL));
+    g_auto(GStrv) known = builtin_names(folder, suffix);
+    error_set_unknown(error, what, name, (const char *const *)known);
+    return NULL;
 }
 
 static int compare_names(const void *left, const void *right)

@@ -45,7 +45,8 @@ static gboolean parse_count_field(const Setting *setting, const char *text, void
 
 static cJSON *number_to_json(const Setting *setting, double value)
 {
-    return value >= setting->min ? cJSON_CreateNumber(value) : cJSON_CreateNull();
+    return value >= setting->min && value <= setting->max ? cJSON_CreateNumber(value)
+                                                          : cJSON_CreateNull();
 }
 
 static cJSON *count_to_json(const Setting *setting, const void *field)

@@ -35,8 +35,8 @@ typedef struct {
 } TextList;
 
 extern const SettingType setting_flag;      /* gboolean */
-extern const SettingType setting_count;     /* guint; unset while below `min` */
-extern const SettingType setting_real;      /* double; unset while NAN or below `min` */
+extern const SettingType setting_count;     /* guint; unset while out of range */
+extern const SettingType setting_real;      /* double; unset while NAN or out of range */
 extern const SettingType setting_time;      /* Micros, with units; unset while MICROS_NONE */
 extern const SettingType setting_text;      /* const char *; unset while NULL */
 extern const SettingType setting_text_list; /* TextList; each use adds one */

@@ -1,0 +1,42 @@
+/* What the engine asks of a policy. Every callback but `score` may be NULL, and one that returns
+ * FALSE has set `error` and ends the replay. query.h and moves.h are what a policy may ask and do
+ * in return. */
+#pragma once
+
+#include "engine/engine.h"
+#include "engine/task.h"
+
+typedef struct Engine Engine;
+
+/* Which of the scored choices a job may take. */
+typedef enum {
+    WAIT_FOR_BEST,          /* the best; and the best on other pools, where those score the same */
+    WAIT_FOR_BEST_PER_POOL, /* the best on each pool; and any instance of a fixed layout */
+    WAIT_FOR_ANY,
+} WaitFor;
+
+struct Policy {
+    const char *name;
+    const char *const *placements; /* NULL for the default ones */
+    WaitFor wait_for;
+    gboolean per_job;    /* refusing a job does not hold back others of its shape */
+    Micros timer_period; /* 0 for none */
+
+    /* Sets each choice's score. Sets `only_this_job` where they may differ for jobs of its shape.
+     */
+    gboolean (*score)(Policy *policy, const Task *task, Choice *choices, guint count,
+                      gboolean *only_this_job, GError **error);
+    /* The task's place in the queue, asked whenever it joins it. Lower goes first. */
+    gboolean (*order)(Policy *policy, const Task *task, double *priority, GError **error);
+    /* Given the choices that fit now, leaves spot->choice NULL to wait; or sets it, and completes
+     * the spot with siting_complete(). spot->gpus has room for the job's GPUs. */
+    gboolean (*place)(Policy *policy, const Task *task, const Choice *const *fitting, guint count,
+                      Spot *spot, GError **error);
+
+    /* Only these may move jobs or set caps and timers. */
+    gboolean (*on_finish)(Policy *policy, const Task *task, GError **error);
+    gboolean (*on_timer)(Policy *policy, GError **error);
+    gboolean (*on_pass)(Policy *policy, GError **error);
+
+    Engine *engine; /* set for as long as the replay lasts */
+};

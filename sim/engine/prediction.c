@@ -1,0 +1,149 @@
+#include "engine/prediction.h"
+
+#include "base/hash.h"
+
+enum { CACHE_ENTRIES = 4096, CACHED_TENANTS = 7 };
+
+/* Known by a 64-bit hash alone: a false match is far less likely than a fault of the hardware. */
+typedef struct {
+    guint64 key;
+    GpuPrediction whole;
+    guint64 tenant_keys[CACHED_TENANTS];
+    TenantPrediction each[CACHED_TENANTS];
+} Entry;
+
+struct PredictionCache {
+    Entry entries[CACHE_ENTRIES];
+};
+
+typedef struct {
+    const Shape *shape;
+    const Choice *choice;
+    guint space;
+    gboolean running;
+    guint64 key;
+} Member;
+
+PredictionCache *prediction_cache_new(void)
+{
+    return g_new0(PredictionCache, 1);
+}
+
+void prediction_cache_free(PredictionCache *cache)
+{
+    g_free(cache);
+}
+
+guint64 prediction_behaviour(const Workload *workload, const Option *option)
+{
+    const Placement *placement = &option->placement;
+    guint64 hash = hash_text(workload->app->index, option->gpu->name);
+    hash = hash_integer(hash, placement->kind | placement->offload << 4 |
+                                  placement->compute_slices << 8 | placement->mps_percent << 16 |
+                                  (placement->profile ? placement->profile->index + 1 : 0) << 24 |
+                                  (guint)workload->fixed_time << 31);
+    hash = hash_real(hash, workload->sm_activity);
+    if (option->offload_gib > 0) {
+        hash = hash_real(hash, workload->offload_heat);
+        hash = hash_real(hash_real(hash, workload->mem_gib), option->offload_gib);
+    }
+    return hash;
+}
+
+static Member member_of(const Task *task, const Choice *choice, guint space, gboolean running)
+{
+    /* Where an instance lies matters only in telling apart those that are shared. */
+    guint64 key = choice->behaviour;
+    if (!running || (choice->claim.max_jobs > 1 && space != SPACE_WHOLE))
+        key = hash_integer(key, 2 * space + running);
+    return (Member){task->shape, choice, space, running, key};
+}
+
+static guint list_members(const Scenario *scenario, Member *members)
+{
+    guint count = 0;
+    for (const Task *task = scenario->gpu->tenants; task; task = task->next)
+        members[count++] =
+            member_of(task, task->spot.choice, task->spot.space, task->phase == PHASE_RUN);
+    if (scenario->newcomer)
+        members[count++] = member_of(scenario->newcomer, scenario->choice, scenario->space, TRUE);
+    return count;
+}
+
+/* The GPUs of a node that read from its drives get equal shares of them. */
+static guint drive_sharers(const Scenario *scenario)
+{
+    const Gpu *gpu = scenario->gpu;
+    if (gpu->drive_users > 0)
+        return gpu->node->gpus_using_drives;
+    return scenario->newcomer && offload_uses_drives(scenario->choice->option.placement.offload)
+               ? gpu->node->gpus_using_drives + 1
+               : 1;
+}
+
+static void ask_model(const Scenario *scenario, const Member *members, Prediction *prediction)
+{
+    Tenant tenants[GPU_MAX_TENANTS];
+    Workload paused[GPU_MAX_TENANTS];
+    for (guint i = 0; i < prediction->count; i++) {
+        const Member *member = &members[i];
+        const Option *option = &member->choice->option;
+        const Shape *shape = member->shape;
+        tenants[i] = (Tenant){scenario->as_believed ? &shape->believed : &shape->workload,
+                              &option->placement, option->offload_gib, member->space};
+        if (!member->running) {
+            paused[i] = *tenants[i].workload;
+            paused[i].sm_activity = 0;
+            tenants[i].workload = &paused[i];
+            tenants[i].offload_gib = 0;
+        }
+    }
+    GpuSupply supply = {scenario->power_cap_w, 1.0 / drive_sharers(scenario)};
+    predict_gpu(scenario->gpu->pool->gpu, &supply, tenants, prediction->count, &prediction->whole,
+                prediction->each);
+    for (guint i = 0; i < prediction->count; i++) {
+        double factor = members[i].running ? members[i].choice->type_speed : 0;
+        prediction->each[i].speed *= factor;
+        prediction->each[i].unthrottled_speed *= factor;
+    }
+}
+
+/* A sum, so that the order of the tenants does not matter. */
+static guint64 key_of(const Scenario *scenario, const Member *members, guint count)
+{
+    guint64 key =
+        hash_real(2 * drive_sharers(scenario) + scenario->as_believed, scenario->power_cap_w);
+    for (guint i = 0; i < count; i++)
+        key += members[i].key;
+    return key;
+}
+
+void prediction_make(PredictionCache *cache, const Scenario *scenario, Prediction *prediction)
+{
+    Member members[GPU_MAX_TENANTS];
+    guint count = prediction->count = list_members(scenario, members);
+    if (count == 0 || count > CACHED_TENANTS) {
+        ask_model(scenario, members, prediction);
+        return;
+    }
+
+    guint64 key = key_of(scenario, members, count);
+    Entry *entry = &cache->entries[key % CACHE_ENTRIES];
+    if (entry->key != key) {
+        ask_model(scenario, members, prediction);
+        entry->key = key;
+        entry->whole = prediction->whole;
+        for (guint i = 0; i < count; i++) {
+            entry->tenant_keys[i] = members[i].key;
+            entry->each[i] = prediction->each[i];
+        }
+        return;
+    }
+    prediction->whole = entry->whole;
+    for (guint i = 0; i < count; i++) {
+        guint match = 0;
+        while (entry->tenant_keys[match] != members[i].key)
+            match++;
+        prediction->each[i] = entry->each[match];
+    }
+}

@@ -1,0 +1,58 @@
+/* What a policy may ask about the cluster. Predictions are by the models that it is told of. */
+#pragma once
+
+#include "engine/policy.h"
+
+typedef struct {
+    Micros now;
+    guint queue_length, placed_jobs;
+    guint gpus, vacant_gpus;
+    guint sms, free_sms;
+    double power_w, idle_power_w; /* now; and were all GPUs empty */
+    double power_budget_w;        /* NAN for none */
+} ClusterFacts;
+
+/* A GPU as it is, or as it would be. */
+typedef struct {
+    guint id, node;
+    const GpuModel *type;
+    gboolean is_fixed, is_kept; /* has a fixed layout; is kept for a moving job */
+    guint width;                /* the GPUs of its job, where that has several; otherwise 1 */
+    guint jobs, free_sms;
+    double free_mem_gib;
+    const MigLayout *layout; /* NULL while it is held whole */
+
+    double power_w, clock_mhz;
+    double power_cap_w, max_cap_w; /* in force; and as the user set it */
+    gboolean throttled;
+    double throughput;    /* the sum of its jobs' speeds */
+    double slowest_speed; /* of the jobs that are running; NAN for none */
+
+    /* Of a newcomer; otherwise NAN. */
+    double speed, added_power_w, added_throughput;
+} GpuFacts;
+
+ClusterFacts query_cluster(const Engine *engine);
+
+/* Under `power_cap_w`; or, where that is NAN, under its own cap and the budget. */
+GpuFacts query_gpu(Engine *engine, guint gpu, double power_cap_w);
+/* The same with `task` started there, in a space that is open or SPACE_ANY; FALSE where it could
+ * not start. */
+gboolean query_forecast(Engine *engine, const Task *task, const Choice *choice, guint gpu,
+                        guint space, double power_cap_w, GpuFacts *facts);
+/* The spaces of `gpu` in which `task` could start now. */
+SpaceSet query_openings(Engine *engine, const Task *task, const Choice *choice, guint gpu);
+
+/* How many more instances of `profile` the GPU of `facts` could take. */
+guint query_room(const Engine *engine, const GpuFacts *facts, const MigProfile *profile);
+/* Sets the `starts` at which these instances, all for one pool, fit together on an empty GPU. */
+gboolean query_arrange(const Claim *const *claims, guint count, guint *starts);
+
+const NodeGroup *query_group(const Engine *engine, guint gpu);
+/* Writes the GPUs that hold jobs, ascending, with only the lowest of a job's. Returns how many. */
+guint query_busy_gpus(const Engine *engine, guint *gpus);
+
+/* The first job on a GPU, from which Task.next leads to the others; or NULL. */
+Task *query_tenants(const Engine *engine, guint gpu);
+/* The waiting job after `after`, or the first where that is NULL; or NULL. */
+Task *query_waiting(const Engine *engine, const Task *after);

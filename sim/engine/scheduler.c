@@ -1,0 +1,166 @@
+#include "engine/scheduler.h"
+
+#include "engine/siting.h"
+#include "engine/task_tree.h"
+#include "engine/tenancy.h"
+
+static gboolean is_held_back(const Engine *engine, const Shape *shape)
+{
+    return shape->refused_in_pass == engine->pass;
+}
+
+static gboolean ask_policy(Engine *engine, Task *task, Spot *spot, GError **error)
+{
+    const Choice *fitting[MENU_MAX_CHOICES];
+    guint count = 0;
+    for (guint i = 0; i < task->menu->count; i++)
+        if (siting_find(engine, task, &(Spot){.choice = &task->menu->choices[i]}))
+            fitting[count++] = &task->menu->choices[i];
+    if (count == 0)
+        return TRUE;
+
+    Policy *policy = engine->policy;
+    if (!policy->place(policy, task, fitting, count, spot, error))
+        return FALSE;
+    if (!spot->choice && !policy->per_job)
+        task->shape->refused_in_pass = engine->pass;
+    return TRUE;
+}
+
+static void take_first_that_fits(Engine *engine, const Task *task, Spot *spot)
+{
+    for (guint i = 0; i < task->menu->count; i++) {
+        spot->choice = &task->menu->choices[i];
+        if (siting_find(engine, task, spot))
+            return;
+    }
+    spot->choice = NULL;
+}
+
+/* The task's state says whether it started. */
+static gboolean try_to_start(Engine *engine, Task *task, GError **error)
+{
+    Spot spot = {.gpus = engine->chosen_gpus};
+    if (!engine->policy->place)
+        take_first_that_fits(engine, task, &spot);
+    else if (!ask_policy(engine, task, &spot, error))
+        return FALSE;
+    if (!spot.choice)
+        return TRUE;
+
+    wait_queue_remove(&engine->queue, task);
+    tenancy_begin(engine, task, &spot);
+    if (engine->reservation.holder)
+        reservation_recount(&engine->reservation);
+    return TRUE;
+}
+
+static gboolean lane_has_room(Engine *engine, const Lane *lane)
+{
+    for (guint i = 0; i < lane->claim_count; i++)
+        if (siting_exists(engine, &lane->claims[i]))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean lane_has_room_now(Engine *engine, const Lane *lane)
+{
+    if (!lane->tasks || (lane->only_shape && is_held_back(engine, lane->only_shape)))
+        return FALSE;
+    const Task *holder = g_steal_pointer(&engine->reservation.holder);
+    gboolean has_room = lane_has_room(engine, lane);
+    engine->reservation.holder = holder;
+    return has_room;
+}
+
+/* The first task after `after` that might start, in a lane that has room now. */
+static Task *next_candidate(Engine *engine, const Lane *lane, const Task *after)
+{
+    const Reservation *reservation = &engine->reservation;
+    gboolean only_short_ones = reservation->holder && !lane_has_room(engine, lane);
+    return task_tree_next(lane->tasks, after,
+                          only_short_ones ? reservation->time - engine->now : MICROS_NEVER);
+}
+
+/* A reservation knows nothing of power. So while the GPUs are there and only the budget keeps the
+ * first job from them, nothing may pass it, or it might wait for ever. */
+static gboolean waits_only_for_power(Engine *engine, const Task *first)
+{
+    if (engine->reservation.time > engine->now || is_held_back(engine, first->shape))
+        return FALSE;
+    const Claim *claim = &first->menu->choices[0].claim;
+    return claim->gpus * pool_wake_power(claim->pool) > engine->cluster.power_headroom;
+}
+
+/* Puts the first candidate of each lane that has one in engine->candidates, and returns how many.
+ */
+static guint gather_candidates(Engine *engine, const Task *first)
+{
+    const GPtrArray *lanes = engine->queue.occupied;
+    if (engine->candidates->len < lanes->len)
+        g_ptr_array_set_size(engine->candidates, (gint)lanes->len);
+    guint count = 0;
+    for (guint i = 0; i < lanes->len; i++) {
+        const Lane *lane = lanes->pdata[i];
+        if (!lane_has_room_now(engine, lane))
+            continue;
+        /* Made only now, since most passes over a full cluster need none. */
+        if (engine->replay->queue == QUEUE_EASY && !engine->reservation.holder) {
+            reservation_make(engine, first);
+            if (waits_only_for_power(engine, first))
+                return 0;
+        }
+        Task *candidate = next_candidate(engine, lane, first);
+        if (candidate)
+            engine->candidates->pdata[count++] = candidate;
+    }
+    return count;
+}
+
+static guint earliest_of(Task *const *tasks, guint count)
+{
+    guint earliest = 0;
+    for (guint i = 1; i < count; i++)
+        if (task_precedes(tasks[i], tasks[earliest]))
+            earliest = i;
+    return earliest;
+}
+
+/* Tries the jobs behind `first` in queue order, by merging the lanes. Room only shrinks during a
+ * pass, so a job that a lane has skipped could not have started at its turn either. */
+static gboolean look_past(Engine *engine, const Task *first, GError **error)
+{
+    guint count = gather_candidates(engine, first);
+    Task **candidates = (Task **)engine->candidates->pdata;
+    while (count > 0) {
+        guint at = earliest_of(candidates, count);
+        Task *task = candidates[at];
+        const Lane *lane = task->lane;
+        if (!is_held_back(engine, task->shape) && !try_to_start(engine, task, error))
+            return FALSE;
+        candidates[at] =
+            lane_has_room_now(engine, lane) ? next_candidate(engine, lane, task) : NULL;
+        if (!candidates[at])
+            candidates[at] = candidates[--count];
+    }
+    return TRUE;
+}
+
+gboolean scheduler_pass(Engine *engine, GError **error)
+{
+    engine->pass++;
+    Task *first = NULL;
+    do {
+        first = engine->queue.first;
+        if (!first)
+            return TRUE;
+        if (!try_to_start(engine, first, error))
+            return FALSE;
+    } while (first->state != TASK_WAITING);
+
+    if (engine->replay->queue == QUEUE_FIFO || engine->queue.length == 1)
+        return TRUE;
+    gboolean ok = look_past(engine, first, error);
+    engine->reservation.holder = NULL;
+    return ok;
+}
