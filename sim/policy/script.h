@@ -23,6 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PolicyScript, policy_script_free)
 
 GStrv policy_builtin_names(void);
 
+/* How errors name it. */
+const char *policy_script_file(const PolicyScript *script);
 const char *policy_script_about(const PolicyScript *script);
 const char *policy_script_source(const PolicyScript *script);
 /* SHA-256 of the source, in hexadecimal. */

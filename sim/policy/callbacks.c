@@ -1,0 +1,139 @@
+/* The engine's questions, put to the script. */
+#include "base/error.h"
+#include "engine/siting.h"
+#include "policy/arguments.h"
+#include "policy/definition.h"
+#include "policy/host.h"
+
+static const char *const callback_names[CALLBACK_COUNT] = {
+    "score", "order", "place", "on_finish", "on_timer", "on_pass",
+};
+
+static void begin(Host *host, Callback callback)
+{
+    views_begin_callback(&host->views, callback >= CALLBACK_ON_FINISH);
+    lua_settop(host->lua, 0);
+    lua_rawgeti(host->lua, LUA_REGISTRYINDEX, host->callbacks[callback]);
+}
+
+/* Adds `params` to the arguments, and leaves only the results on the stack. */
+static gboolean call(Host *host, int result_count, GError **error)
+{
+    lua_rawgeti(host->lua, LUA_REGISTRYINDEX, host->params);
+    return sandbox_call(host->sandbox, lua_gettop(host->lua) - 1, result_count, error);
+}
+
+static gboolean fail_answer(const Host *host, Callback callback, const Task *task, GError **error)
+{
+    g_autofree char *id = error_excerpt(task->job.id);
+    return fail_within(error,
+                       "%s:%d: '%s' gave an impossible answer for job '%s': ", host->policy.name,
+                       host->lines[callback], callback_names[callback], id);
+}
+
+static gboolean read_number(lua_State *lua, double *value, GError **error)
+{
+    if (lua_type(lua, 1) != LUA_TNUMBER)
+        return fail_run(error, "expected a number, not a %s value", luaL_typename(lua, 1));
+    *value = lua_tonumber(lua, 1);
+    return !isnan(*value) || fail_run(error, "it is not a number (NaN), as 0 / 0 is not");
+}
+
+static gboolean score(Policy *policy, const Task *task, Choice *choices, guint count,
+                      gboolean *only_this_job, GError **error)
+{
+    Host *host = (Host *)policy;
+    host->views.read_beyond_shape = FALSE;
+    for (guint i = 0; i < count; i++) {
+        begin(host, CALLBACK_SCORE);
+        view_push_job(&host->views, host->lua, task);
+        view_push_option(&host->views, host->lua, task, &choices[i]);
+        if (!call(host, 1, error))
+            return FALSE;
+        if (lua_toboolean(host->lua, 1) && !read_number(host->lua, &choices[i].score, error))
+            return fail_answer(host, CALLBACK_SCORE, task, error);
+    }
+    *only_this_job = host->views.read_beyond_shape;
+    return TRUE;
+}
+
+static gboolean order(Policy *policy, const Task *task, double *priority, GError **error)
+{
+    Host *host = (Host *)policy;
+    begin(host, CALLBACK_ORDER);
+    view_push_job(&host->views, host->lua, task);
+    return call(host, 1, error) && (read_number(host->lua, priority, error) ||
+                                    fail_answer(host, CALLBACK_ORDER, task, error));
+}
+
+static gboolean place(Policy *policy, const Task *task, const Choice *const *fitting, guint count,
+                      Spot *spot, GError **error)
+{
+    Host *host = (Host *)policy;
+    lua_State *lua = host->lua;
+    begin(host, CALLBACK_PLACE);
+    view_push_job(&host->views, lua, task);
+    view_push_list(&host->views, lua, count);
+    for (guint i = 0; i < count; i++) {
+        view_push_option(&host->views, lua, task, fitting[i]);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    view_push_cluster(&host->views, lua);
+    if (!call(host, 3, error))
+        return FALSE;
+    return !lua_toboolean(lua, 1) ||
+           (argument_spot(lua, 1, &host->views, task, spot, error) &&
+            siting_complete(policy->engine, task, spot, error)) ||
+           fail_answer(host, CALLBACK_PLACE, task, error);
+}
+
+static gboolean tell(Policy *policy, Callback callback, const Task *task, GError **error)
+{
+    Host *host = (Host *)policy;
+    begin(host, callback);
+    if (task)
+        view_push_job(&host->views, host->lua, task);
+    view_push_cluster(&host->views, host->lua);
+    return call(host, 0, error);
+}
+
+static gboolean on_finish(Policy *policy, const Task *task, GError **error)
+{
+    return tell(policy, CALLBACK_ON_FINISH, task, error);
+}
+
+static gboolean on_timer(Policy *policy, GError **error)
+{
+    return tell(policy, CALLBACK_ON_TIMER, NULL, error);
+}
+
+static gboolean on_pass(Policy *policy, GError **error)
+{
+    return tell(policy, CALLBACK_ON_PASS, NULL, error);
+}
+
+static gboolean take_function(Host *host, Callback callback)
+{
+    lua_State *lua = host->lua;
+    if (definition_get(lua, -1, callback_names[callback]) == LUA_TNIL) {
+        lua_pop(lua, 1);
+        return FALSE;
+    }
+    lua_Debug function;
+    lua_pushvalue(lua, -1);
+    lua_getinfo(lua, ">S", &function);
+    host->lines[callback] = MAX(function.linedefined, 1);
+    host->callbacks[callback] = luaL_ref(lua, LUA_REGISTRYINDEX);
+    return TRUE;
+}
+
+void host_bind_callbacks(Host *host)
+{
+    Policy *policy = &host->policy;
+    policy->score = take_function(host, CALLBACK_SCORE) ? score : NULL;
+    policy->order = take_function(host, CALLBACK_ORDER) ? order : NULL;
+    policy->place = take_function(host, CALLBACK_PLACE) ? place : NULL;
+    policy->on_finish = take_function(host, CALLBACK_ON_FINISH) ? on_finish : NULL;
+    policy->on_timer = take_function(host, CALLBACK_ON_TIMER) ? on_timer : NULL;
+    policy->on_pass = take_function(host, CALLBACK_ON_PASS) ? on_pass : NULL;
+}

@@ -1,0 +1,33 @@
+/* The inside of a lua_policy. lua_policy.c sets it up, and callbacks.c calls the script. */
+#pragma once
+
+#include "policy/lua_policy.h"
+#include "policy/sandbox.h"
+#include "policy/view.h"
+
+typedef enum {
+    CALLBACK_SCORE,
+    CALLBACK_ORDER,
+    CALLBACK_PLACE,
+    CALLBACK_ON_FINISH,
+    CALLBACK_ON_TIMER,
+    CALLBACK_ON_PASS,
+    CALLBACK_COUNT,
+} Callback;
+
+typedef struct {
+    Policy policy; /* first, so that a Policy is its Host */
+    const PolicyScript *script;
+    Sandbox *sandbox;
+    lua_State *lua;
+    Views views;
+    GStrv placements;
+
+    /* In Lua's registry. */
+    int params;
+    int callbacks[CALLBACK_COUNT];
+    int lines[CALLBACK_COUNT]; /* at which each is defined */
+} Host;
+
+/* Takes the functions of the policy's table, which is on top of the stack. */
+void host_bind_callbacks(Host *host);

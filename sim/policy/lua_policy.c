@@ -1,0 +1,194 @@
+#include "base/error.h"
+#include "policy/actions.h"
+#include "policy/definition.h"
+#include "policy/host.h"
+
+enum { MOST_PLACEMENTS = 256 };
+
+/* Called only for keys with no value. Its upvalue is the script. */
+static int read_unset_param(lua_State *lua)
+{
+    const PolicyScript *script = lua_touserdata(lua, lua_upvalueindex(1));
+    const char *name = luaL_checkstring(lua, 2);
+    if (!policy_script_find_param(script, name))
+        return luaL_error(lua, "unknown parameter '%s'; declare it in the policy's params", name);
+    return 0;
+}
+
+static int refuse_new_param(lua_State *lua)
+{
+    return luaL_error(lua, "params is read-only; keep a policy's state in local variables");
+}
+
+/* A whole number is a Lua integer, unless its default was written with a point. */
+static void push_param(lua_State *lua, const cJSON *value)
+{
+    gboolean is_declared = definition_get(lua, -1, value->string) == LUA_TTABLE;
+    if (is_declared)
+        definition_get(lua, -1, "default");
+    else
+        lua_pushnil(lua);
+    lua_remove(lua, -2);
+    if (cJSON_IsNull(value) && lua_isnumber(lua, -1))
+        return; /* a default of math.huge */
+    gboolean wants_float = lua_isnumber(lua, -1) && !lua_isinteger(lua, -1);
+    lua_pop(lua, 1);
+
+    double number = value->valuedouble;
+    if (cJSON_IsBool(value))
+        lua_pushboolean(lua, cJSON_IsTrue(value));
+    else if (!cJSON_IsNumber(value))
+        lua_pushstring(lua, cJSON_GetStringValue(value));
+    else if (!wants_float && number == floor(number) && fabs(number) <= G_MAXINT32)
+        lua_pushinteger(lua, (lua_Integer)number);
+    else
+        lua_pushnumber(lua, number);
+}
+
+static void bind_params(Host *host, const cJSON *params)
+{
+    lua_State *lua = host->lua;
+    lua_newtable(lua);
+    if (definition_get(lua, -2, "params") == LUA_TTABLE) {
+        for (const cJSON *value = params->child; value; value = value->next) {
+            push_param(lua, value);
+            lua_setfield(lua, -3, value->string);
+        }
+    }
+    lua_pop(lua, 1);
+
+    lua_newtable(lua);
+    lua_pushlightuserdata(lua, (void *)host->script);
+    luaL_setfuncs(
+        lua, (luaL_Reg[]){{"__index", read_unset_param}, {"__newindex", refuse_new_param}, {NULL}},
+        1);
+    lua_setmetatable(lua, -2);
+    host->params = luaL_ref(lua, LUA_REGISTRYINDEX);
+}
+
+static gboolean fail_at_key(const Host *host, const char *key, GError **error)
+{
+    return definition_fail_at(error, host->policy.name, policy_script_source(host->script), key);
+}
+
+/* Pushes the value of `key`; or, where that is a function, what it makes of the parameters. */
+static gboolean push_setting(Host *host, const char *key, GError **error)
+{
+    if (definition_get(host->lua, -1, key) != LUA_TFUNCTION)
+        return TRUE;
+    g_autoptr(GError) failure = NULL;
+    lua_rawgeti(host->lua, LUA_REGISTRYINDEX, host->params);
+    return sandbox_call(host->sandbox, 1, 1, &failure) || fail_input(error, "%s", failure->message);
+}
+
+/* One type of GPU in the cluster must know it. The error is that of the first. */
+static gboolean check_placement(const ClusterSpec *cluster, const char *name, GError **error)
+{
+    Placement placement;
+    for (guint i = 1; i < cluster->groups->len; i++)
+        if (placement_parse(cluster_spec_group(cluster, i)->gpu, name, &placement, NULL))
+            return TRUE;
+    return placement_parse(cluster_spec_gpu(cluster, 0), name, &placement, error);
+}
+
+static gboolean read_placement_list(Host *host, const ClusterSpec *cluster, GError **error)
+{
+    lua_State *lua = host->lua;
+    gsize count = lua_istable(lua, -1) ? lua_rawlen(lua, -1) : 0;
+    if (count == 0 || count > MOST_PLACEMENTS)
+        return fail_input(error, "'placements' must list from 1 to %d names", MOST_PLACEMENTS);
+    host->placements = g_new0(char *, count + 1);
+    host->policy.placements = (const char *const *)host->placements;
+    for (guint i = 0; i < count; i++, lua_pop(lua, 1)) {
+        if (lua_rawgeti(lua, -1, i + 1) != LUA_TSTRING)
+            return fail_input(error, "placement %u must be text, such as \"full\"", i + 1);
+        host->placements[i] = g_strdup(lua_tostring(lua, -1));
+        if (!check_placement(cluster, host->placements[i], error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean read_placements(Host *host, const ClusterSpec *cluster, GError **error)
+{
+    if (!push_setting(host, "placements", error))
+        return FALSE;
+    if (!lua_isnil(host->lua, -1) && !read_placement_list(host, cluster, error))
+        return fail_at_key(host, "placements", error);
+    lua_pop(host->lua, 1);
+    return TRUE;
+}
+
+static gboolean read_timer(Host *host, GError **error)
+{
+    if (!push_setting(host, "timer_s", error))
+        return FALSE;
+    double period_s = lua_tonumber(host->lua, -1);
+    if (!lua_isnil(host->lua, -1) &&
+        !(period_s >= TIMER_MIN_S && period_s <= micros_to_s(MICROS_INPUT_MAX))) {
+        error_set(error, SIM_ERROR_INPUT, "'timer_s' must be from 0.001 s to 3,000 years");
+        return fail_at_key(host, "timer_s", error);
+    }
+    host->policy.timer_period = llround(period_s * 1e6);
+    lua_pop(host->lua, 1);
+    return TRUE;
+}
+
+static gboolean read_wait_for(Host *host, GError **error)
+{
+    static const char *const names[] = {[WAIT_FOR_BEST] = "best",
+                                        [WAIT_FOR_BEST_PER_POOL] = "best-per-pool",
+                                        [WAIT_FOR_ANY] = "any",
+                                        NULL};
+    const char *name = names[host->policy.place ? WAIT_FOR_ANY : WAIT_FOR_BEST];
+    if (definition_get(host->lua, -1, "wait_for") != LUA_TNIL)
+        name = g_intern_string(lua_tostring(host->lua, -1));
+    lua_pop(host->lua, 1);
+    for (WaitFor wait_for = 0; names[wait_for]; wait_for++) {
+        host->policy.wait_for = wait_for;
+        if (g_str_equal(name, names[wait_for]))
+            return TRUE;
+    }
+    error_set_unknown(error, "'wait_for' value", name, names);
+    return fail_at_key(host, "wait_for", error);
+}
+
+static gboolean read_flag(lua_State *lua, const char *key)
+{
+    definition_get(lua, -1, key);
+    gboolean flag = lua_toboolean(lua, -1);
+    lua_pop(lua, 1);
+    return flag;
+}
+
+Policy *lua_policy_new(const PolicyScript *script, const cJSON *params, const ClusterSpec *cluster,
+                       guint seed, GError **error)
+{
+    Host *host = g_new0(Host, 1);
+    g_autoptr(Policy) policy = &host->policy;
+    policy->name = policy_script_file(script);
+    host->script = script;
+    host->sandbox = sandbox_new(policy->name, seed);
+    host->lua = sandbox_state(host->sandbox);
+    if (!definition_load(host->sandbox, policy->name, policy_script_source(script), error))
+        return NULL;
+
+    views_init(&host->views, host->lua, policy, cluster_spec_gpu_count(cluster));
+    host->views.clairvoyant = read_flag(host->lua, "clairvoyant");
+    policy->per_job = read_flag(host->lua, "per_job");
+    host_bind_callbacks(host);
+    bind_params(host, params);
+    if (!read_wait_for(host, error) || !read_placements(host, cluster, error) ||
+        !read_timer(host, error))
+        return NULL;
+    return g_steal_pointer(&policy);
+}
+
+void lua_policy_free(Policy *policy)
+{
+    Host *host = (Host *)policy;
+    sandbox_free(host->sandbox);
+    views_clear(&host->views);
+    g_strfreev(host->placements);
+    g_free(host);
+}

@@ -1,0 +1,250 @@
+#include "policy/view.h"
+
+#include "base/error.h"
+
+static const struct {
+    const char *name;
+    const Field *fields;
+} kinds[VIEW_KINDS] = {
+    [VIEW_JOB] = {"job", job_fields},
+    [VIEW_OPTION] = {"option", option_fields},
+    [VIEW_GPU] = {"gpu", gpu_fields},
+    [VIEW_CLUSTER] = {"cluster", cluster_fields},
+};
+
+int view_raise(lua_State *lua, GError *error)
+{
+    /* Lua leaves by longjmp, even when it runs out of memory, so nothing may be left to free. */
+    char message[512];
+    g_strlcpy(message, error->message, sizeof message);
+    g_error_free(error);
+    return luaL_error(lua, "%s", message);
+}
+
+static const View *current(lua_State *lua, const View *view)
+{
+    if (view->callback != view->views->callback)
+        luaL_error(lua, "this %s was kept from an earlier call; keep its values instead",
+                   kinds[view->kind].name);
+    return view;
+}
+
+const View *view_test(lua_State *lua, int index, ViewKind kind)
+{
+    /* Views are the only userdata that a script can get hold of. */
+    const View *view = lua_touserdata(lua, index);
+    return view && view->kind == kind && view->callback == view->views->callback ? view : NULL;
+}
+
+const View *view_check(lua_State *lua, int index, ViewKind kind)
+{
+    const View *view = lua_touserdata(lua, index);
+    if (view && view->kind == kind)
+        return current(lua, view);
+    if (index == 1)
+        luaL_error(lua, "call it with a colon, as in %s:name(...)", kinds[kind].name);
+    luaL_typeerror(lua, index, kinds[kind].name);
+    g_assert_not_reached();
+}
+
+void view_push_real(lua_State *lua, double value)
+{
+    if (isnan(value))
+        lua_pushnil(lua);
+    else
+        lua_pushnumber(lua, value);
+}
+
+static void push_field(lua_State *lua, const View *view, const Field *field)
+{
+    const void *value = (const char *)view->subject + field->offset;
+    view->views->read_beyond_shape |= field->varies_within_shape;
+    switch (field->type) {
+    case FIELD_REAL:
+        view_push_real(lua, *(const double *)value);
+        break;
+    case FIELD_COUNT:
+        lua_pushinteger(lua, *(const guint *)value);
+        break;
+    case FIELD_FLAG:
+        lua_pushboolean(lua, *(const gboolean *)value);
+        break;
+    case FIELD_TIME:
+        view_push_real(
+            lua, *(const Micros *)value == MICROS_NONE ? NAN : micros_to_s(*(const Micros *)value));
+        break;
+    case FIELD_TEXT:
+        lua_pushstring(lua, *(const char *const *)value);
+        break;
+    case FIELD_COMPUTED:
+        field->push(lua, view);
+        break;
+    case FIELD_METHOD:
+        lua_pushcfunction(lua, field->method);
+        break;
+    }
+}
+
+static GError *unknown_field(ViewKind kind, const char *name)
+{
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (const Field *field = kinds[kind].fields; field->name; field++)
+        g_ptr_array_add(known, (gpointer)field->name);
+    g_ptr_array_add(known, NULL);
+    g_autofree char *what = g_strdup_printf("%s field", kinds[kind].name);
+    GError *error = NULL;
+    error_set_unknown(&error, what, name, (const char *const *)known->pdata);
+    return error;
+}
+
+/* Its upvalue maps names to Fields. */
+static int read_field(lua_State *lua)
+{
+    const View *view = current(lua, lua_touserdata(lua, 1));
+    lua_pushvalue(lua, 2);
+    lua_rawget(lua, lua_upvalueindex(1));
+    const Field *field = lua_touserdata(lua, -1);
+    if (!field) {
+        const char *name = lua_isstring(lua, 2) ? lua_tostring(lua, 2) : luaL_typename(lua, 2);
+        return view_raise(lua, unknown_field(view->kind, name));
+    }
+    push_field(lua, view, field);
+    return 1;
+}
+
+static int refuse_write(lua_State *lua)
+{
+    const View *view = lua_touserdata(lua, 1);
+    return luaL_error(lua, "cannot set a field of the %s, which is read-only",
+                      kinds[view->kind].name);
+}
+
+static int same_subject(lua_State *lua)
+{
+    const View *view = lua_touserdata(lua, 1);
+    const View *other = lua_touserdata(lua, 2);
+    lua_pushboolean(lua, current(lua, view)->subject == current(lua, other)->subject);
+    return 1;
+}
+
+static int make_metatable(lua_State *lua, ViewKind kind)
+{
+    lua_newtable(lua);
+    lua_newtable(lua);
+    for (const Field *field = kinds[kind].fields; field->name; field++) {
+        lua_pushlightuserdata(lua, (void *)field);
+        lua_setfield(lua, -2, field->name);
+    }
+    lua_pushcclosure(lua, read_field, 1);
+    lua_setfield(lua, -2, "__index");
+    luaL_setfuncs(lua, (luaL_Reg[]){{"__newindex", refuse_write}, {"__eq", same_subject}, {NULL}},
+                  0);
+    lua_pushstring(lua, kinds[kind].name);
+    lua_setfield(lua, -2, "__name");
+    lua_pushboolean(lua, FALSE);
+    lua_setfield(lua, -2, "__metatable");
+    return luaL_ref(lua, LUA_REGISTRYINDEX);
+}
+
+static View *push_new_view(Views *views, lua_State *lua, ViewKind kind)
+{
+    View *view = NULL;
+    view = lua_newuserdatauv(lua, sizeof *view + (kind >= VIEW_GPU ? sizeof *view->facts : 0), 0);
+    *view = (View){.kind = kind, .views = views, .subject = view->facts};
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, views->metatables[kind]);
+    lua_setmetatable(lua, -2);
+    return view;
+}
+
+void views_init(Views *views, lua_State *lua, const Policy *policy, guint gpu_count)
+{
+    *views = (Views){.policy = policy, .gpu_count = gpu_count, .gpus = g_new(guint, gpu_count)};
+    for (ViewKind kind = 0; kind < VIEW_KINDS; kind++) {
+        views->metatables[kind] = make_metatable(lua, kind);
+        for (guint i = 0; i < RING_SIZE; i++) {
+            views->rings[kind].views[i] = push_new_view(views, lua, kind);
+            views->rings[kind].references[i] = luaL_ref(lua, LUA_REGISTRYINDEX);
+        }
+    }
+    for (guint i = 0; i < RING_SIZE; i++) {
+        lua_newtable(lua);
+        views->lists.references[i] = luaL_ref(lua, LUA_REGISTRYINDEX);
+    }
+}
+
+void views_clear(Views *views)
+{
+    g_free(views->gpus);
+}
+
+void views_begin_callback(Views *views, gboolean may_act)
+{
+    views->callback++;
+    views->may_act = may_act;
+}
+
+/* Pushes the ring's next value, unless this callback has had them all. */
+static gboolean push_from_ring(Ring *ring, lua_State *lua, guint64 callback)
+{
+    if (ring->callback != callback) {
+        ring->callback = callback;
+        ring->taken = 0;
+    }
+    if (ring->taken == RING_SIZE)
+        return FALSE;
+    ring->taken++;
+    ring->next = ring->next + 1 < RING_SIZE ? ring->next + 1 : 0;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, ring->references[ring->next]);
+    return TRUE;
+}
+
+static View *push_view(Views *views, lua_State *lua, ViewKind kind)
+{
+    Ring *ring = &views->rings[kind];
+    View *view = push_from_ring(ring, lua, views->callback) ? ring->views[ring->next]
+                                                            : push_new_view(views, lua, kind);
+    view->callback = views->callback;
+    return view;
+}
+
+void view_push_job(Views *views, lua_State *lua, const Task *task)
+{
+    View *view = push_view(views, lua, VIEW_JOB);
+    view->subject = view->task = task;
+}
+
+void view_push_option(Views *views, lua_State *lua, const Task *task, const Choice *choice)
+{
+    View *view = push_view(views, lua, VIEW_OPTION);
+    view->subject = choice;
+    view->task = task;
+}
+
+void view_push_gpu(Views *views, lua_State *lua, const GpuFacts *facts)
+{
+    push_view(views, lua, VIEW_GPU)->facts->gpu = *facts;
+}
+
+void view_push_cluster(Views *views, lua_State *lua)
+{
+    push_view(views, lua, VIEW_CLUSTER)->facts->cluster = query_cluster(views->policy->engine);
+}
+
+void view_push_list(Views *views, lua_State *lua, guint length)
+{
+    if (!push_from_ring(&views->lists, lua, views->callback))
+        lua_createtable(lua, (int)length, 0);
+    for (lua_Integer last = (lua_Integer)lua_rawlen(lua, -1); last > length; last--) {
+        lua_pushnil(lua);
+        lua_rawseti(lua, -2, last);
+    }
+}
+
+void view_push_counts(Views *views, lua_State *lua, const guint *counts, guint length)
+{
+    view_push_list(views, lua, length);
+    for (guint i = 0; i < length; i++) {
+        lua_pushinteger(lua, counts[i]);
+        lua_rawseti(lua, -2, i + 1);
+    }
+}

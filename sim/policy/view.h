@@ -1,0 +1,99 @@
+/* How a script sees the engine: read-only userdata whose fields are looked up in a table.
+ *
+ * Views and lists are handed out in turn from small rings, so a decision allocates nothing. A view
+ * is good only during the callback that got it, and using one later is an error. */
+#pragma once
+
+#include <lauxlib.h>
+
+#include "engine/query.h"
+
+typedef enum { VIEW_JOB, VIEW_OPTION, VIEW_GPU, VIEW_CLUSTER, VIEW_KINDS } ViewKind;
+typedef struct Views Views;
+
+typedef struct {
+    ViewKind kind;
+    guint64 callback;
+    Views *views;
+    const void *subject; /* a Task, a Choice, or the facts below */
+    const Task *task;    /* of a job or an option */
+    union {
+        GpuFacts gpu;
+        ClusterFacts cluster;
+    } facts[];
+} View;
+
+typedef enum {
+    FIELD_REAL,
+    FIELD_COUNT,
+    FIELD_FLAG,
+    FIELD_TIME,
+    FIELD_TEXT,
+    FIELD_COMPUTED,
+    FIELD_METHOD
+} FieldType;
+
+/* A table ends with a NULL name. What is NAN, MICROS_NONE or NULL reads as nil. */
+typedef struct {
+    const char *name;
+    FieldType type;
+    gsize offset; /* in the subject */
+    void (*push)(lua_State *lua, const View *view);
+    lua_CFunction method;
+    gboolean varies_within_shape; /* of a job */
+} Field;
+
+extern const Field job_fields[], option_fields[], gpu_fields[], cluster_fields[];
+
+enum { RING_SIZE = 61 };
+typedef struct {
+    int references[RING_SIZE]; /* in the registry */
+    View *views[RING_SIZE];
+    guint next;
+    guint64 callback; /* in which `taken` were taken */
+    guint taken;
+} Ring;
+
+struct Views {
+    const Policy *policy;
+    gboolean clairvoyant;
+
+    /* Of the callback in progress. */
+    guint64 callback;
+    gboolean may_act;
+    gboolean read_beyond_shape;
+
+    int metatables[VIEW_KINDS];
+    Ring rings[VIEW_KINDS];
+    Ring lists;
+    guint gpu_count;
+    guint *gpus; /* room for a list of them all */
+};
+
+void views_init(Views *views, lua_State *lua, const Policy *policy, guint gpu_count);
+void views_clear(Views *views);
+/* Expires every view that is out. */
+void views_begin_callback(Views *views, gboolean may_act);
+
+void view_push_job(Views *views, lua_State *lua, const Task *task);
+void view_push_option(Views *views, lua_State *lua, const Task *task, const Choice *choice);
+void view_push_gpu(Views *views, lua_State *lua, const GpuFacts *facts);
+void view_push_cluster(Views *views, lua_State *lua);
+
+/* Pushes a list whose first `length` entries the caller must set. */
+void view_push_list(Views *views, lua_State *lua, guint length);
+void view_push_counts(Views *views, lua_State *lua, const guint *counts, guint length);
+void view_push_real(lua_State *lua, double value);
+
+/* The view at `index`; NULL where that is anything but a current view of that kind. */
+const View *view_test(lua_State *lua, int index, ViewKind kind);
+/* The same for an argument of a method, with a Lua error in place of NULL. */
+const View *view_check(lua_State *lua, int index, ViewKind kind);
+
+/* Raises `error`'s message in Lua, and frees it. */
+int view_raise(lua_State *lua, GError *error);
+
+static inline Engine *view_engine(const View *view)
+{
+    return view->views->policy->engine;
+}
