@@ -4,13 +4,17 @@
 #include "engine/cluster_spec.h"
 #include "trace/job_list.h"
 
-/* All zeros is the default. */
 typedef struct {
     const char *gpu;
     guint gpus;
-    double power_cap_w;
+    const char *layout;
+    guint mig_gpus; /* G_MAXUINT for all */
+    const char *file;
+    double power_cap_w, power_budget_w; /* 0 where not given */
+    Micros recut, checkpoint, restart;
     QueueRule queue;
 } ClusterOptions;
+extern const ClusterOptions cluster_defaults;
 extern const Setting cluster_settings[];
 
 /* What the options came to, for results to state. */
