@@ -1,0 +1,6 @@
+---@type Policy
+return {
+  about = "One job a GPU",
+  placements = { "full" },
+  score = function() return 1 end,
+}

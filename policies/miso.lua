@@ -1,0 +1,80 @@
+-- After Li et al., "MISO" (SoCC 2022, arXiv 2207.11428).
+local profiled_at = {} ---@type table<integer, number> by GPU: when its run under MPS ends
+local has_lost_job = {} ---@type table<integer, boolean>
+
+---@type fun(job: Job, kind: string, gpu: Gpu): Option[]
+local function options_of(job, kind, gpu)
+  local found = {}
+  for _, option in ipairs(job.options) do
+    if option.kind == kind and option.gpu == gpu.type then found[#found + 1] = option end
+  end
+  return found
+end
+
+-- A slice for each job, after those in `chosen`, with the highest sum of speeds; nil if none fit.
+---@type fun(cluster: Cluster, gpu: Gpu, jobs: Job[], chosen: Option[]): Option[]?, number
+local function best_cut(cluster, gpu, jobs, chosen)
+  if not cluster:arrange(chosen) then return nil, 0 end
+  if #chosen == #jobs then return { table.unpack(chosen) }, 0 end
+  local best, best_sum = nil, 0
+  for _, option in ipairs(options_of(jobs[#chosen + 1], "mig", gpu)) do
+    chosen[#chosen + 1] = option
+    local cut, sum = best_cut(cluster, gpu, jobs, chosen)
+    if cut and sum + option.speed > best_sum then best, best_sum = cut, sum + option.speed end
+    chosen[#chosen] = nil
+  end
+  return best, best_sum
+end
+
+---@type fun(cluster: Cluster, gpu: Gpu, jobs: Job[])
+local function recut(cluster, gpu, jobs)
+  local cut = #jobs == 1 and options_of(jobs[1], "full", gpu) or best_cut(cluster, gpu, jobs, {})
+  local starts, differs = cluster:arrange(cut) or {}, false
+  for i, job in ipairs(jobs) do differs = differs or job.option ~= cut[i] end
+  for i = 1, differs and #jobs or 0 do cluster:move(jobs[i], cut[i], gpu.number, starts[i]) end
+end
+
+-- Profiles `job` under MPS with the jobs of the least crowded GPU on which they can all have slices.
+---@type fun(cluster: Cluster, job: Job, settled: Gpu[])
+local function join(cluster, job, settled)
+  table.sort(settled, function(a, b) return a.jobs < b.jobs end)
+  for _, gpu in ipairs(settled) do
+    local jobs = { job, table.unpack(cluster:jobs(gpu.number)) }
+    if best_cut(cluster, gpu, jobs, {}) then
+      for _, each in ipairs(jobs) do cluster:move(each, options_of(each, "mps", gpu)[1], gpu.number) end
+      return
+    end
+  end
+end
+
+---@type Policy
+return {
+  about = "Re-cuts a GPU for the highest sum of speeds whenever a job joins or leaves it",
+  params = { profile_s = { default = 30, min = 0.001, help = "The run under MPS before a cut" } },
+  score = function(_, option)
+    if option.offload_gib > 0 or option.kind == "timeslice" then return nil end
+    return option.kind == "full" and 2 or 1
+  end,
+  place = function(job, options) return options[1].kind == job.options[1].kind and options[1] end,
+  on_finish = function(job) has_lost_job[job.gpu] = true end,
+
+  on_pass = function(cluster, params)
+    local settled = {}
+    for _, number in ipairs(cluster:busy()) do
+      local gpu, jobs = cluster:gpu(number), cluster:jobs(number)
+      if gpu.width == 1 and not (gpu.is_fixed or gpu.is_kept) and jobs[1].state == "running" then
+        local profiling = jobs[1].option.kind == "mps"
+        if profiling and not profiled_at[number] then
+          profiled_at[number] = cluster.time_s + params.profile_s - 1e-6
+          cluster:set_timer(params.profile_s)
+        elseif (profiling and cluster.time_s >= profiled_at[number]) or (not profiling and has_lost_job[number]) then
+          profiled_at[number], has_lost_job[number] = nil, nil
+          recut(cluster, gpu, jobs)
+        end
+        if not profiling and not cluster:gpu(number).is_kept then settled[#settled + 1] = gpu end
+      end
+    end
+    local first = cluster:waiting(1)[1]
+    if first and first.gpus == 1 then join(cluster, first, settled) end
+  end,
+}

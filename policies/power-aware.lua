@@ -1,0 +1,79 @@
+local STEP_W = 25
+local lowered = {} ---@type table<integer, number> caps below the user's, by GPU
+
+-- Adds each step by which a GPU's cap could rise, and returns what it needs at the lowest.
+---@type fun(cluster: Cluster, gpu: integer, steps: table[]): number
+local function list_steps(cluster, gpu, steps)
+  local now = cluster:gpu(gpu, cluster:gpu(gpu).min_cap_w)
+  local least_w, worth = now.width * (now.power_w - now.idle_w), math.huge
+  while now.throttled and now.power_cap_w < now.max_cap_w do
+    local raised = cluster:gpu(gpu, math.min(now.power_cap_w + STEP_W, now.max_cap_w))
+    local watts = math.max(raised.power_w - now.power_w, 1e-6)
+    worth = math.min(worth, (raised.throughput - now.throughput) / watts)
+    steps[#steps + 1] = { gpu = gpu, from_w = now.power_cap_w, watts = watts, worth = worth }
+    now = raised
+  end
+  return least_w
+end
+
+-- Raises caps from the lowest, in order of work per watt, until the budget is spent.
+---@param cluster Cluster
+local function spend_budget(cluster)
+  if not cluster.power_budget_w then return end
+  local steps, spare_w = {}, cluster.power_budget_w - cluster.idle_power_w
+  for _, gpu in ipairs(cluster:busy()) do spare_w = spare_w - list_steps(cluster, gpu, steps) end
+  table.sort(steps, function(a, b) return a.worth > b.worth end)
+
+  local caps = {}
+  for _, step in ipairs(steps) do
+    local width = cluster:gpu(step.gpu).width
+    if spare_w < step.watts * width and not caps[step.gpu] then
+      caps[step.gpu] = step.from_w + math.max(spare_w, 0) / width
+    end
+    spare_w = spare_w - step.watts * width
+  end
+  for gpu in pairs(lowered) do cluster:set_power_cap(gpu, caps[gpu] or math.huge) end
+  for gpu, cap_w in pairs(caps) do cluster:set_power_cap(gpu, cap_w) end
+  lowered = caps
+end
+
+---@type Policy
+return {
+  about = "As mig-offload, but sharing throttles no GPU, and power goes where it buys most work",
+  params = {
+    alpha = { default = 0.1, min = 0, help = "0 minimises waste; higher favours speed" },
+    max_dilation = { min = 1, help = "Rules out slices that stretch a job by more than this" },
+    candidates = { default = 8, min = 1, help = "How many of the tightest GPUs to compare" },
+  },
+  wait_for = "best-per-pool",
+
+  score = function(_, option, params)
+    if option.kind == "mig" then
+      if params.max_dilation and option.speed * params.max_dilation < 1 then return nil end
+    elseif option.kind ~= "full" then
+      return nil
+    end
+    return option.speed / (params.alpha + option.mem_waste + option.sm_waste)
+  end,
+
+  place = function(_, options, cluster, params)
+    for _, option in ipairs(options) do
+      if option.kind == "full" then return option end
+      local gpus = cluster:tightest(option, params.candidates)
+      gpus[#gpus + 1] = cluster:emptiest(option)[1]
+      local best, least_energy = nil, math.huge
+      for i = 1, #gpus do
+        local after = cluster:forecast(option, gpus[i], nil, math.huge)
+        local alone, energy = after.jobs == 1, after.added_power_w / after.speed
+        -- Alone, a job may throttle itself. The margin leaves ties to the tighter GPU.
+        if (alone or not after.throttled) and energy < least_energy - 1e-6 then
+          best, least_energy = gpus[i], energy
+        end
+        if alone then break end
+      end
+      if best then return option, best end
+    end
+  end,
+
+  on_pass = spend_budget,
+}
