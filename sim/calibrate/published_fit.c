@@ -79,7 +79,7 @@ cJSON *published_fit(const Published *published)
     for (guint i = 0; i < published->starts->len; i++) {
         const AppModel *start = &g_array_index(published->starts, AppModel, i);
         App *app = app_new(start->name);
-        g_array_append_vals(app->models, start, 1);
+        app_add_model(app, start);
         g_ptr_array_add(apps, app);
     }
     Fit fit = {published, apps};

@@ -95,11 +95,8 @@ static gboolean run_list_gpus(const Command *command, char **arguments, GError *
     if (!command_parse(command, groups, arguments, error))
         return FALSE;
     g_autoptr(Catalog) catalog = catalog_load(options.models.items, error);
-    if (!catalog)
-        return FALSE;
-    name = arguments[0] ? arguments[0] : name;
-    const GpuModel *gpu = name ? catalog_find_gpu(catalog, name, error) : NULL;
-    if (name && !gpu)
+    const GpuModel *gpu = NULL;
+    if (!catalog || !find_optional_gpu(catalog, arguments[0] ? arguments[0] : name, &gpu, error))
         return FALSE;
     (options.json ? print_as_json : print_as_text)(catalog, gpu);
     return TRUE;

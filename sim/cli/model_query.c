@@ -12,6 +12,13 @@ const Setting catalog_settings[] = {
     {NULL},
 };
 
+gboolean find_optional_gpu(const Catalog *catalog, const char *name, const GpuModel **gpu,
+                           GError **error)
+{
+    *gpu = name ? catalog_find_gpu(catalog, name, error) : NULL;
+    return !name || *gpu;
+}
+
 #define FIELD(name) offsetof(QueryOptions, name)
 
 const Setting query_settings[] = {
@@ -39,10 +46,10 @@ static gboolean select_job(Query *query, const QueryOptions *options, GError **e
     const App *app = catalog_find_app(query->catalog, options->app, error);
     if (!app)
         return fail_within(error, "--app: ");
-    query->gpu = options->gpu ? catalog_find_gpu(query->catalog, options->gpu, error)
-                              : catalog_gpu_for(query->catalog, &app, 1);
+    if (!find_optional_gpu(query->catalog, options->gpu, &query->gpu, error))
+        return FALSE;
     if (!query->gpu)
-        return fail_within(error, "--gpu: ");
+        query->gpu = catalog_gpu_for(query->catalog, &app, 1);
 
     query->workload = workload_of_app(app);
     query->workload.mem_gib =

@@ -12,6 +12,10 @@ typedef struct {
 
 extern const Setting catalog_settings[];
 
+/* For the value of --gpu. Gives a NULL `gpu` where there is no `name`. */
+gboolean find_optional_gpu(const Catalog *catalog, const char *name, const GpuModel **gpu,
+                           GError **error);
+
 /* One job on one GPU, as `predict` and `advise` take it. */
 typedef struct {
     const char *app, *gpu;

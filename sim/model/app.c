@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/correction.h"
+#include "model/point.h"
 #include "model/timing.h"
 
 #define FIELD(name) #name, offsetof(Traits, name)
@@ -28,19 +30,34 @@ Workload workload_of_app(const App *app)
     return (Workload){app, app->mem_gib, .sm_activity = NAN, .offload_heat = NAN, .gpus = 1};
 }
 
+void app_model_clear(AppModel *model)
+{
+    g_clear_pointer(&model->points, g_array_unref);
+}
+
 App *app_new(const char *name)
 {
     App *app = g_new0(App, 1);
     app->name = name;
     app->models = g_array_new(FALSE, FALSE, sizeof(AppModel));
+    g_array_set_clear_func(app->models, (GDestroyNotify)app_model_clear);
     return app;
 }
 
 void app_free(App *app)
 {
     g_array_unref(app->models);
+    for (guint i = 0; i < app->response_count; i++)
+        correction_free(app->responses[i].correction);
     g_free(app->responses);
     g_free(app);
+}
+
+void app_add_model(App *app, const AppModel *model)
+{
+    g_array_append_vals(app->models, model, 1);
+    if (model->points)
+        g_array_ref(model->points);
 }
 
 const AppModel *app_model_on(const App *app, const GpuModel *gpu)
@@ -110,30 +127,55 @@ static Provenance weakest(const AppModel *model, Trait first, Trait last)
     return provenance;
 }
 
+/* Measured points stand in for the parameters that they leave open, such as the split between host
+ * and serial time, but only for the ways of running that they cover. */
+static void find_provenance(Response *response, const AppModel *model)
+{
+    response->offloading = weakest(model, TRAIT_OFFLOAD_HEAT, TRAIT_OFFLOAD_HEAT);
+    response->power = weakest(model, TRAIT_COMPUTE_W, TRAIT_COMPUTE_W);
+    if (!model->points) {
+        response->whole = response->scaling = weakest(model, TRAIT_HOST, TRAIT_MEMORY);
+        response->side_by_side = weakest(model, TRAIT_CACHE_PENALTY, TRAIT_CACHE_PENALTY);
+        response->in_turns = response->scaling;
+        return;
+    }
+    response->whole = weakest(model, TRAIT_RUNTIME_S, TRAIT_RUNTIME_S);
+    response->scaling = weakest(model, TRAIT_PARALLEL, TRAIT_PARALLEL);
+    for (guint i = 0; i < model->points->len; i++) {
+        const Point *point = &g_array_index(model->points, Point, i);
+        if (!placement_is_shared(&point->placement) || (point->copies == 1 && !point->partner))
+            continue;
+        if (point->placement.kind == PLACEMENT_TIMESLICE)
+            response->in_turns = PROVENANCE_FITTED;
+        else
+            response->side_by_side = PROVENANCE_FITTED;
+    }
+}
+
 void app_prepare(App *app, const GpuModel *gpu)
 {
     const AppModel *first = &g_array_index(app->models, AppModel, 0);
     const AppModel *own = app_model_on(app, gpu);
     const AppModel *model = own ? own : first;
-    if (!app->responses)
-        app->responses = g_new0(Response, gpu->index + 1);
+    if (!app->responses) {
+        app->response_count = gpu->index + 1;
+        app->responses = g_new0(Response, app->response_count);
+    }
     app->mem_gib = first->traits.mem_gib;
 
     Response *response = &app->responses[gpu->index];
+    correction_free(response->correction);
     *response = (Response){model, model->traits, timing_baseline(model->gpu, &model->traits), 1};
+    response->whole = response->scaling = response->side_by_side = PROVENANCE_ASSUMED;
+    response->in_turns = response->offloading = response->power = PROVENANCE_ASSUMED;
     if (!isnan(model->traits.runtime_s))
         response->unit_time = model->traits.runtime_s / response->baseline.time;
     if (own) {
-        response->scaling = weakest(model, TRAIT_HOST, TRAIT_PARALLEL);
-        response->sharing = weakest(model, TRAIT_CACHE_PENALTY, TRAIT_CACHE_PENALTY);
-        response->offloading = weakest(model, TRAIT_OFFLOAD_HEAT, TRAIT_OFFLOAD_HEAT);
-        response->power = weakest(model, TRAIT_COMPUTE_W, TRAIT_COMPUTE_W);
+        find_provenance(response, model);
         return;
     }
     carry_over(&response->traits, model->gpu, gpu);
     response->baseline = timing_baseline(gpu, &response->traits);
     if (!isnan(model->traits.runtime_s))
         response->traits.runtime_s = response->unit_time * response->baseline.time;
-    response->scaling = response->sharing = PROVENANCE_ASSUMED;
-    response->offloading = response->power = PROVENANCE_ASSUMED;
 }

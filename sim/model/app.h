@@ -41,7 +41,18 @@ typedef struct {
     OffloadMechanism offload; /* its own */
     Traits traits;
     Origin origins[TRAIT_COUNT];
+    GArray *points; /* of Point, and not empty; or NULL */
 } AppModel;
+
+static inline OffloadMechanism app_mechanism(const AppModel *model, OffloadMechanism asked)
+{
+    return asked > OFFLOAD_OWN ? asked : model->offload;
+}
+
+void app_model_clear(AppModel *model);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AppModel, app_model_clear)
+
+typedef struct Correction Correction;
 
 /* What a workload does alone on a whole GPU at the default cap. */
 typedef struct {
@@ -54,8 +65,12 @@ typedef struct {
     const AppModel *model; /* made on this type, or carried over from another */
     Traits traits;
     Baseline baseline;
-    double unit_time; /* what a time of 1 stands for; comparable between GPU types */
-    Provenance scaling, sharing, offloading, power;
+    double unit_time;       /* what a time of 1 stands for; comparable between GPU types */
+    Correction *correction; /* NULL without measured points */
+
+    /* What a speed rests on: alone on the whole GPU, on part of it, with others side by side or
+     * in turns, and offloading. The last is also what throttling rests on. */
+    Provenance whole, scaling, side_by_side, in_turns, offloading, power;
 } Response;
 
 typedef struct {
@@ -65,6 +80,7 @@ typedef struct {
 
     GArray *models;      /* of AppModel, at most one for each type of GPU */
     Response *responses; /* by the GPU's index */
+    guint response_count;
 } App;
 
 /* What the models know of a job: an application, and how this job differs from it. */
@@ -85,10 +101,12 @@ App *app_new(const char *name);
 void app_free(App *app);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(App, app_free)
 
+/* Copies `model`, and shares its points. */
+void app_add_model(App *app, const AppModel *model);
 /* Its model on `gpu`, or NULL. */
 const AppModel *app_model_on(const App *app, const GpuModel *gpu);
 /* Works out its response on `gpu`, which lasts until `models` changes. Prepare the GPU of the
- * highest index first. */
+ * highest index first. It ignores measured points until app_correct(). */
 void app_prepare(App *app, const GpuModel *gpu);
 
 /* Scales the four times so that the whole time is 1. */

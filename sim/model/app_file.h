@@ -3,7 +3,8 @@
 
 #include "model/catalog.h"
 
-/* Looks the GPU up in `catalog`. `source` serves where the entry names none. */
+/* Looks the GPU up in `catalog`. `source` serves where the entry names none. Clear
+ * `model` even after a failure. */
 gboolean app_model_from_json(AppModel *model, const cJSON *object, const Catalog *catalog,
                              const char *source, GError **error);
 /* Leaves out sources equal to `source`. */

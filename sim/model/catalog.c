@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "model/catalog_private.h"
+#include "model/correction.h"
 
 Catalog *catalog_new(GPtrArray *gpus)
 {
@@ -39,6 +40,8 @@ void catalog_prepare(Catalog *catalog)
     for (guint i = 0; i < catalog->apps->len; i++)
         for (guint gpu = catalog->gpus->len; gpu-- > 0;)
             app_prepare(catalog->apps->pdata[i], catalog_gpu(catalog, gpu));
+    for (guint i = 0; i < catalog->apps->len; i++)
+        app_correct(catalog->apps->pdata[i], catalog->apps_by_name);
 }
 
 /* Log-normal factors, which are positive and have a mean of 1. */
@@ -65,9 +68,11 @@ Catalog *catalog_perturb(const Catalog *catalog, double spread, guint64 seed)
     for (guint i = 0; i < catalog->apps->len; i++) {
         const App *original = catalog_app(catalog, i);
         App *app = app_new(original->name);
-        g_array_append_vals(app->models, original->models->data, original->models->len);
-        for (guint j = 0; j < app->models->len; j++)
-            perturb_model(&g_array_index(app->models, AppModel, j), spread, seed);
+        for (guint j = 0; j < original->models->len; j++) {
+            AppModel model = g_array_index(original->models, AppModel, j);
+            perturb_model(&model, spread, seed);
+            app_add_model(app, &model);
+        }
         catalog_add_app(copy, app);
     }
     for (const App *const *app = catalog_default_mix(catalog); *app; app++)
@@ -123,6 +128,11 @@ const App *catalog_find_app(const Catalog *catalog, const char *name, GError **e
         known[i] = catalog_app(catalog, i)->name;
     error_set_unknown(error, "application", name, known);
     return NULL;
+}
+
+GHashTable *catalog_apps_by_name(const Catalog *catalog)
+{
+    return catalog->apps_by_name;
 }
 
 const App *const *catalog_default_mix(const Catalog *catalog)

@@ -26,6 +26,8 @@ const GpuModel *catalog_find_gpu(const Catalog *catalog, const char *name, GErro
 guint catalog_app_count(const Catalog *catalog);
 const App *catalog_app(const Catalog *catalog, guint index);
 const App *catalog_find_app(const Catalog *catalog, const char *name, GError **error);
+/* Not to be changed. */
+GHashTable *catalog_apps_by_name(const Catalog *catalog);
 
 /* The applications that jobs draw from unless the user gives a mix. Ends with NULL. */
 const App *const *catalog_default_mix(const Catalog *catalog);

@@ -8,6 +8,7 @@
 #include "model/app_file.h"
 #include "model/catalog_private.h"
 #include "model/model_file.h"
+#include "model/point.h"
 
 enum { MAX_GPU_TYPES = 64, MAX_APPS = 20000 };
 
@@ -94,7 +95,7 @@ static gboolean add_gpu(Catalog *catalog, ModelFile *file, const cJSON *entry, G
 
 static gboolean add_app(Catalog *catalog, ModelFile *file, const cJSON *entry, GError **error)
 {
-    AppModel model;
+    g_auto(AppModel) model = {0};
     if (!app_model_from_json(&model, entry, catalog, file->source, error))
         return FALSE;
     App *app = g_hash_table_lookup(catalog->apps_by_name, model.name);
@@ -106,7 +107,7 @@ static gboolean add_app(Catalog *catalog, ModelFile *file, const cJSON *entry, G
         g_array_set_size(app->models, 0);
     if (app_model_on(app, model.gpu))
         return fail_input(error, "it is given twice for %s", model.gpu->name);
-    g_array_append_val(app->models, model);
+    app_add_model(app, &model);
     const AppModel *first = &g_array_index(app->models, AppModel, 0);
     if (app->models->len > 1 && isnan(first->traits.runtime_s + model.traits.runtime_s))
         return fail_input(error, "'runtime_s' is missing; it relates the models on several GPUs");
@@ -164,6 +165,16 @@ static gboolean read_default_mix(Catalog *catalog, const cJSON *root, GError **e
     return names->child || fail_input(error, "'default_mix' is empty");
 }
 
+static gboolean check_partners(const Catalog *catalog, const AppModel *model, GError **error)
+{
+    for (guint i = 0; model->points && i < model->points->len; i++) {
+        const char *partner = g_array_index(model->points, Point, i).partner;
+        if (partner && !catalog_find_app(catalog, partner, error))
+            return fail_within(error, "%s: points[%u]: 'partner': ", model->name, i);
+    }
+    return TRUE;
+}
+
 static gboolean add_models(Catalog *catalog, GPtrArray *files, GError **error)
 {
     for (guint i = 0; i < files->len; i++) {
@@ -177,6 +188,12 @@ static gboolean add_models(Catalog *catalog, GPtrArray *files, GError **error)
             !read_default_gpu(catalog, file->root, error) ||
             !read_default_mix(catalog, file->root, error))
             return fail_within(error, "%s: ", file->path);
+    }
+    for (guint i = 0; i < catalog_app_count(catalog); i++) {
+        const GArray *models = catalog_app(catalog, i)->models;
+        for (guint j = 0; j < models->len; j++)
+            if (!check_partners(catalog, &g_array_index(models, AppModel, j), error))
+                return FALSE;
     }
     return TRUE;
 }

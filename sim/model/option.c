@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/point.h"
+
 /* Sets the reason, where one is wanted, and gives FALSE. */
 G_GNUC_PRINTF(2, 3) static gboolean refuse(char **reason, const char *format, ...)
 {
@@ -26,7 +28,7 @@ static gboolean fit_memory(Option *option, const GpuSupply *supply, double mem_g
     Placement *placement = &option->placement;
     double context_gib = placement_context_gib(gpu, placement);
     double share_gib = placement_usable_gib(gpu, placement) / sharers(option);
-    double room_gib = share_gib - context_gib;
+    double room_gib = placement_room_gib(gpu, placement, option->copies);
     if (mem_gib <= room_gib) {
         placement->offload = OFFLOAD_NONE;
         option->resident_gib = mem_gib;
@@ -65,31 +67,64 @@ static void find_waste(Option *option, double used_sms)
 {
     const GpuModel *gpu = option->gpu;
     const Placement *placement = &option->placement;
-    double held_sms = placement_sms(gpu, placement);
-    if (placement->kind == PLACEMENT_MPS || placement->kind == PLACEMENT_TIMESLICE)
-        held_sms =
-            (double)(placement->profile ? placement->profile->sms : gpu->sms) / option->copies;
+    double held_sms = placement_held_sms(gpu, placement, option->copies);
     double held_gib = placement_mem_gib(gpu, placement) / sharers(option);
     option->occupancy = MIN(used_sms / held_sms, 1);
     option->sm_waste = held_sms / gpu->sms * (1 - option->occupancy);
     option->mem_waste = (held_gib - option->resident_gib) / gpu->mem_gib;
 }
 
-static void find_provenance(Option *option, const Workload *workload, const Response *response)
+static const Point *find_point(const Option *option, const GpuSupply *supply,
+                               const Workload *workload, const AppModel *model)
 {
-    Provenance speed = response->scaling;
+    const Placement *placement = &option->placement;
+    for (guint i = 0; model->points && i < model->points->len; i++) {
+        const Point *point = &g_array_index(model->points, Point, i);
+        gboolean same_offload =
+            fabs(point->offload_gib - option->offload_gib) < 1e-3 &&
+            (point->offload_gib == 0 ||
+             (fabs(point->mem_gib - workload->mem_gib) < 1e-3 && isnan(workload->offload_heat) &&
+              app_mechanism(model, point->placement.offload) ==
+                  app_mechanism(model, placement->offload)));
+        if (placement_same_seat(&point->placement, placement) && point->copies == option->copies &&
+            !point->partner && point->power_cap_w == supply->power_cap_w && same_offload)
+            return point;
+    }
+    return NULL;
+}
+
+static Provenance formula_provenance(const Option *option, const Response *response)
+{
+    const Placement *placement = &option->placement;
+    Provenance speed = response->whole;
+    if (placement->profile || placement->mps_percent)
+        speed = provenance_weaker(speed, response->scaling);
     if (sharers(option) > 1)
-        speed = provenance_weaker(speed, response->sharing);
+        speed = provenance_weaker(speed, placement->kind == PLACEMENT_TIMESLICE
+                                             ? response->in_turns
+                                             : response->side_by_side);
     if (option->offload_gib > 0)
         speed = provenance_weaker(speed, response->offloading);
     if (option->throttled)
         speed = provenance_weaker(speed, response->power);
-    gboolean foreign_mechanism = option->placement.offload > OFFLOAD_OWN &&
-                                 option->placement.offload != response->model->offload;
-    if (foreign_mechanism || !isnan(workload->sm_activity))
-        speed = PROVENANCE_ASSUMED;
-    option->provenance = speed;
-    option->power_provenance = provenance_weaker(speed, response->power);
+    return app_mechanism(response->model, placement->offload) == response->model->offload
+               ? speed
+               : PROVENANCE_ASSUMED;
+}
+
+static void find_provenance(Option *option, const GpuSupply *supply, const Workload *workload,
+                            const Response *response)
+{
+    option->provenance = option->power_provenance = PROVENANCE_ASSUMED;
+    if (response->model->gpu != option->gpu || !isnan(workload->sm_activity))
+        return;
+    const Point *point = find_point(option, supply, workload, response->model);
+    if (point && point_is_contradictory(point))
+        return;
+    option->provenance = point ? PROVENANCE_MEASURED : formula_provenance(option, response);
+    option->power_provenance = point && !isnan(point->outcome.power_w)
+                                   ? PROVENANCE_MEASURED
+                                   : provenance_weaker(option->provenance, response->power);
 }
 
 gboolean option_evaluate(Option *option, const GpuModel *gpu, const GpuSupply *supply,
@@ -121,7 +156,7 @@ gboolean option_evaluate(Option *option, const GpuModel *gpu, const GpuSupply *s
     option->bandwidth_util = whole.bandwidth_util;
     option->energy_ratio = whole.power_w / (option->throughput * predict_alone_w(workload, gpu));
     find_waste(option, one.used_sms);
-    find_provenance(option, workload, response);
+    find_provenance(option, supply, workload, response);
     if (option->offload_gib > 0) {
         predict_copies(option, supply, workload, 0, &whole, &one);
         option->resident_speed = one.unthrottled_speed;

@@ -142,6 +142,13 @@ guint placement_sms(const GpuModel *gpu, const Placement *placement)
     return placement->mps_percent ? MAX(sms * placement->mps_percent / 100, 1) : sms;
 }
 
+double placement_held_sms(const GpuModel *gpu, const Placement *placement, guint sharers)
+{
+    if (placement->kind != PLACEMENT_MPS && placement->kind != PLACEMENT_TIMESLICE)
+        return placement_sms(gpu, placement);
+    return (double)(placement->profile ? placement->profile->sms : gpu->sms) / sharers;
+}
+
 double placement_mem_gib(const GpuModel *gpu, const Placement *placement)
 {
     return placement->profile ? placement->profile->mem_gib : gpu->mem_gib;
@@ -164,6 +171,12 @@ double placement_context_gib(const GpuModel *gpu, const Placement *placement)
     if (placement->kind == PLACEMENT_FULL || placement->kind == PLACEMENT_MPS)
         return 0;
     return one_context_gib(gpu, placement);
+}
+
+double placement_room_gib(const GpuModel *gpu, const Placement *placement, guint copies)
+{
+    guint sharers = placement_is_shared(placement) ? copies : 1;
+    return placement_usable_gib(gpu, placement) / sharers - placement_context_gib(gpu, placement);
 }
 
 guint placement_max_copies(const GpuModel *gpu, const Placement *placement)

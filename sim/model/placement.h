@@ -51,12 +51,17 @@ const char *placement_kind_name(PlacementKind kind);
 
 /* The most SMs that one job can use there. */
 guint placement_sms(const GpuModel *gpu, const Placement *placement);
+/* The SMs that one job keeps from others. MPS clients and time-sliced jobs hold their whole
+ * instance or GPU among `sharers`. */
+double placement_held_sms(const GpuModel *gpu, const Placement *placement, guint sharers);
 /* The memory of the instance or GPU, whether or not it is shared. */
 double placement_mem_gib(const GpuModel *gpu, const Placement *placement);
 /* What its jobs may claim in all: the above, less any context that they share. */
 double placement_usable_gib(const GpuModel *gpu, const Placement *placement);
 /* What each job claims beyond its footprint. */
 double placement_context_gib(const GpuModel *gpu, const Placement *placement);
+/* The footprint that each of `copies` has room for. */
+double placement_room_gib(const GpuModel *gpu, const Placement *placement, guint copies);
 /* How many jobs placed so can share a GPU, or the one instance that they are inside. */
 guint placement_max_copies(const GpuModel *gpu, const Placement *placement);
 
@@ -64,6 +69,13 @@ guint placement_max_copies(const GpuModel *gpu, const Placement *placement);
 static inline gboolean placement_is_shared(const Placement *placement)
 {
     return placement->kind != PLACEMENT_FULL && placement->kind != PLACEMENT_MIG;
+}
+
+/* Whether they are the same but for offloading. */
+static inline gboolean placement_same_seat(const Placement *one, const Placement *other)
+{
+    return one->profile == other->profile && one->kind == other->kind &&
+           one->compute_slices == other->compute_slices && one->mps_percent == other->mps_percent;
 }
 
 enum { PLACEMENT_MAX_DEFAULTS = MIG_MAX_PROFILES + 3 };

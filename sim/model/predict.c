@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/correction.h"
 #include "model/timing.h"
 
 /* A tenant's application, as this job runs it. */
@@ -57,15 +58,13 @@ static Route route_of(const GpuModel *gpu, const Placement *placement, OffloadMe
 }
 
 static void add_offload(Load *load, const GpuModel *gpu, const GpuSupply *supply,
-                        const Tenant *tenant, OffloadMechanism own)
+                        const Tenant *tenant, const AppModel *model)
 {
     const Workload *workload = tenant->workload;
     const Traits *traits = load->traits;
-    OffloadMechanism mechanism = tenant->placement->offload;
-    if (mechanism <= OFFLOAD_OWN)
-        mechanism = own;
+    OffloadMechanism mechanism = app_mechanism(model, tenant->placement->offload);
     Route route = route_of(gpu, tenant->placement, mechanism);
-    if (mechanism == own && !isnan(traits->offload_overlap))
+    if (mechanism == model->offload && !isnan(traits->offload_overlap))
         route.overlap = traits->offload_overlap;
 
     double capacity = gpu->link_gib_s;
@@ -75,7 +74,7 @@ static void add_offload(Load *load, const GpuModel *gpu, const GpuSupply *supply
     double gib_s = MIN(route.gib_s, capacity);
 
     double heat = isnan(workload->offload_heat) ? traits->offload_heat : workload->offload_heat;
-    double touched = heat * tenant->offload_gib / MAX(workload->mem_gib, tenant->offload_gib);
+    double touched = heat * tenant_offloaded_share(tenant);
     load->hbm_traffic = traits->memory * MAX(1 - touched, 0);
     load->transfer_time = traits->memory * touched * route.traffic * gpu->hbm_gib_s / gib_s;
     load->transfer_rate = gib_s / capacity;
@@ -101,11 +100,10 @@ static void seat_tenant(const GpuModel *gpu, const GpuSupply *supply, const Tena
     if (placement_is_shared(placement)) {
         load->space_sms = space_sms / gpu->sms;
         load->space_bandwidth = space_gib_s / gpu->hbm_gib_s;
-        if (placement->kind != PLACEMENT_COMPUTE_INSTANCE)
-            seat->held_sms = space_sms / sharers;
+        seat->held_sms = placement_held_sms(gpu, placement, sharers);
     }
     if (tenant->offload_gib > 0)
-        add_offload(load, gpu, supply, tenant, seat->response->model->offload);
+        add_offload(load, gpu, supply, tenant, seat->response->model);
 }
 
 static gboolean share_a_space(const Tenant *one, const Tenant *other)
@@ -149,6 +147,32 @@ static void limit_used_sms(const GpuModel *gpu, const Seat *seats, const Load *l
     }
 }
 
+static TenantPrediction predict_tenant(const GpuModel *gpu, const Seat *seat, const Load *load,
+                                       const Timing *timing, double base_w, Factors factors)
+{
+    double alone = baseline_of(gpu, seat->response, load->traits).time;
+    double speed = alone / (timing->time * factors.time);
+    double occupancy = load->traits->occupancy * factors.occupancy * speed;
+    return (TenantPrediction){
+        .speed = speed,
+        .unthrottled_speed = alone / (timing->unthrottled_time * factors.time),
+        .used_sms = MIN(occupancy, load->sms) * gpu->sms,
+        .power_w = (base_w + timing->dynamic_w) * factors.power,
+    };
+}
+
+/* Corrections, and rounding, can take the sum past what a GPU can draw. */
+static double limit_power(const GpuModel *gpu, double cap_w, TenantPrediction *each, guint count)
+{
+    double sum_w = 0;
+    for (guint i = 0; i < count; i++)
+        sum_w += each[i].power_w;
+    double power_w = CLAMP(sum_w, gpu->idle_w, cap_w);
+    for (guint i = 0; power_w != sum_w && i < count; i++)
+        each[i].power_w *= power_w / sum_w;
+    return power_w;
+}
+
 void predict_gpu(const GpuModel *gpu, const GpuSupply *supply, const Tenant *tenants, guint count,
                  GpuPrediction *whole, TenantPrediction *each)
 {
@@ -162,26 +186,22 @@ void predict_gpu(const GpuModel *gpu, const GpuSupply *supply, const Tenant *ten
     seat_tenants(gpu, supply, tenants, count, seats, loads);
     double clock = timing_solve(gpu, supply->power_cap_w, loads, count, timings);
 
-    double held_sms = 0, dynamic_w = 0, traffic = 0;
-    for (guint i = 0; i < count; i++) {
+    double held_sms = 0, traffic = 0;
+    for (guint i = 0; i < count; i++)
         held_sms += seats[i].held_sms;
-        dynamic_w += timings[i].dynamic_w;
+    for (guint i = 0; i < count; i++) {
+        guint tenant = seats[i].tenant;
+        Factors factors = {1, 1, 1};
+        if (seats[i].response->correction)
+            factors = correction_factors(gpu, supply, tenants, count, tenant, loads[i].sharers);
+        each[tenant] = predict_tenant(gpu, &seats[i], &loads[i], &timings[i],
+                                      gpu->base_w * seats[i].held_sms / held_sms, factors);
+        if (tenants[tenant].workload->fixed_time)
+            each[tenant].speed = each[tenant].unthrottled_speed = 1;
         traffic += loads[i].hbm_traffic / timings[i].time;
     }
-    for (guint i = 0; i < count; i++) {
-        const Tenant *tenant = &tenants[seats[i].tenant];
-        double alone = baseline_of(gpu, seats[i].response, loads[i].traits).time;
-        double speed = alone / timings[i].time;
-        gboolean fixed = tenant->workload->fixed_time;
-        each[seats[i].tenant] = (TenantPrediction){
-            .speed = fixed ? 1 : speed,
-            .unthrottled_speed = fixed ? 1 : alone / timings[i].unthrottled_time,
-            .used_sms = MIN(loads[i].traits->occupancy * speed, loads[i].sms) * gpu->sms,
-            .power_w = timings[i].dynamic_w + gpu->base_w * seats[i].held_sms / held_sms,
-        };
-    }
     limit_used_sms(gpu, seats, loads, count, each);
-    *whole = (GpuPrediction){MIN(gpu->base_w + dynamic_w, supply->power_cap_w),
+    *whole = (GpuPrediction){limit_power(gpu, supply->power_cap_w, each, count),
                              clock * gpu->max_clock_mhz, clock < 1, traffic};
 }
 
@@ -200,7 +220,13 @@ double predict_relative_speed(const Workload *workload, const GpuModel *gpu,
 
 double predict_alone_w(const Workload *workload, const GpuModel *gpu)
 {
-    Traits rescaled;
     const Response *response = response_of(workload, gpu);
-    return baseline_of(gpu, response, traits_of(workload, response, &rescaled)).power_w;
+    if (!response->correction && isnan(workload->sm_activity))
+        return response->baseline.power_w;
+    const Placement full = {PLACEMENT_FULL};
+    GpuPrediction whole;
+    TenantPrediction alone;
+    predict_gpu(gpu, &(GpuSupply){gpu->default_cap_w}, &(Tenant){workload, &full}, 1, &whole,
+                &alone);
+    return whole.power_w;
 }

@@ -19,12 +19,17 @@ typedef struct {
     guint instance; /* tenants inside one MIG instance have the same number; ignored with MIG off */
 } Tenant;
 
+/* Of its footprint, for a tenant that offloads. */
+static inline double tenant_offloaded_share(const Tenant *tenant)
+{
+    return tenant->offload_gib / MAX(tenant->workload->mem_gib, tenant->offload_gib);
+}
+
 typedef struct {
     double speed; /* against alone on `full` at the default cap, where it is exactly 1 */
     double unthrottled_speed; /* what `speed` would be at the top clock */
     double used_sms;          /* occupancy times SMs; never sums to more than the tenants hold */
-    double power_w;    /* its own dynamic power and its share of the base; sums to the GPU's */
-    gboolean measured; /* its speed is a measured point's */
+    double power_w; /* its own dynamic power and its share of the base; sums to the GPU's */
 } TenantPrediction;
 
 typedef struct {

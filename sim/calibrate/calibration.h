@@ -1,0 +1,39 @@
+/* Models fitted to measurement files, with how far each can be trusted. */
+#pragma once
+
+#include "calibrate/accuracy.h"
+
+typedef struct {
+    const Series *series;
+    App *app; /* as fit_app() gives it */
+    double misfit;
+    GArray *checks; /* of Check: each point, left out of the fit */
+    Accuracy accuracy;
+    guint rows;
+    double spread;       /* the largest among its points; NAN with no repeated trial */
+    GPtrArray *warnings; /* sentences */
+} Calibrated;
+
+typedef struct {
+    GHashTable *partners;
+    Calibrated *apps; /* one for each series */
+    guint count;
+    Accuracy accuracy;
+} Calibration;
+
+/* Borrows both. */
+Calibration *calibration_new(const GPtrArray *all_series, const Catalog *catalog);
+void calibration_free(Calibration *calibration);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Calibration, calibration_free)
+
+static inline const AppModel *calibrated_model(const Calibrated *calibrated)
+{
+    return &g_array_index(calibrated->app->models, AppModel, 0);
+}
+
+/* `source` says where the measurements came from. */
+cJSON *calibration_model_file(const Calibration *calibration, const char *source);
+
+/* The errors, the assumed parameters and the warnings. */
+void calibration_append_text(const Calibration *calibration, GString *text);
+cJSON *calibration_to_json(const Calibration *calibration);

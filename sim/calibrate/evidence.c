@@ -1,0 +1,69 @@
+#include "calibrate/evidence.h"
+
+#include <math.h>
+
+static const struct {
+    Evidence bearing;
+    const char *wanted;
+} needs[TRAIT_COUNT] = {
+    [TRAIT_HOST] = {EVIDENCE_SIDE_BY_SIDE | EVIDENCE_IN_TURNS | EVIDENCE_CAPS | EVIDENCE_SIZES,
+                    "time-sliced copies, or a low power cap"},
+    [TRAIT_SERIAL] = {EVIDENCE_SIZES, "MIG sizes, with time-sliced copies"},
+    [TRAIT_PARALLEL] = {EVIDENCE_SIZES, "two MIG sizes or MPS percentages"},
+    [TRAIT_MEMORY] = {EVIDENCE_SIZES | EVIDENCE_BANDWIDTH, "bandwidth_util"},
+    [TRAIT_HOST_OVERLAP] = {EVIDENCE_SIZES | EVIDENCE_CAPS | EVIDENCE_IN_TURNS,
+                            "more sizes, caps or copies"},
+    [TRAIT_CACHE_PENALTY] = {EVIDENCE_SIDE_BY_SIDE, "MPS copies, with MIG sizes"},
+    [TRAIT_COMPUTE_W] = {EVIDENCE_POWER | EVIDENCE_CAPS, "power_w"},
+    [TRAIT_OFFLOAD_HEAT] = {EVIDENCE_OFFLOAD, "offload_gib, with bandwidth_util"},
+    [TRAIT_OFFLOAD_OVERLAP] = {EVIDENCE_OFFLOAD, "a small and a large offload_gib"},
+    [TRAIT_OCCUPANCY] = {EVIDENCE_OCCUPANCY, "occupancy"},
+    [TRAIT_MEM_GIB] = {0, "gpu_mem_gib"},
+    [TRAIT_RUNTIME_S] = {EVIDENCE_WHOLE_GPU | EVIDENCE_SIZES | EVIDENCE_CAPS, "a run on full"},
+};
+
+static double sms_each(const Point *point, const GpuModel *gpu)
+{
+    const Placement *placement = &point->placement;
+    double sms = placement_sms(gpu, placement);
+    guint jobs = point->copies + (point->partner != NULL);
+    return placement->kind == PLACEMENT_MPS ? MIN(sms, placement_held_sms(gpu, placement, jobs))
+                                            : sms;
+}
+
+static Evidence evidence_of(const Point *point, const Point *first, const GpuModel *gpu)
+{
+    gboolean shares =
+        placement_is_shared(&point->placement) && (point->copies > 1 || point->partner);
+    gboolean in_turns = point->placement.kind == PLACEMENT_TIMESLICE;
+    gboolean whole = point->placement.kind == PLACEMENT_FULL && point->offload_gib == 0 &&
+                     point->power_cap_w == gpu->default_cap_w;
+    gboolean sizes_differ = fabs(log(sms_each(point, gpu) / sms_each(first, gpu))) > 0.15;
+    return whole * EVIDENCE_WHOLE_GPU | sizes_differ * EVIDENCE_SIZES |
+           (shares && !in_turns) * EVIDENCE_SIDE_BY_SIDE |
+           (shares && in_turns) * EVIDENCE_IN_TURNS |
+           (point->power_cap_w != first->power_cap_w) * EVIDENCE_CAPS |
+           !isnan(point->outcome.power_w) * EVIDENCE_POWER |
+           !isnan(point->outcome.bandwidth_util) * EVIDENCE_BANDWIDTH |
+           !isnan(point->outcome.occupancy) * EVIDENCE_OCCUPANCY |
+           (point->offload_gib != first->offload_gib) * EVIDENCE_OFFLOAD;
+}
+
+Evidence evidence_in(const GArray *points, const GpuModel *gpu)
+{
+    const Point *all = (const Point *)points->data;
+    Evidence evidence = 0;
+    for (guint i = 0; i < points->len; i++)
+        evidence |= evidence_of(&all[i], all, gpu);
+    return evidence;
+}
+
+gboolean evidence_bears_on(Evidence evidence, Trait trait)
+{
+    return (evidence & needs[trait].bearing) != 0;
+}
+
+const char *evidence_wanted(Trait trait)
+{
+    return needs[trait].wanted;
+}

@@ -1,0 +1,19 @@
+/* Fits an application's parameters to its measured points. */
+#pragma once
+
+#include "calibrate/measurements.h"
+
+/* An application with one model, prepared and corrected on the series' GPU alone. `points` are
+ * some of the series' own, and are shared with the model. `partners` finds each partner by name.
+ *
+ * A parameter that the points do not settle is marked as assumed, and its source names the
+ * measurement that would. `misfit`, which may be NULL, is set to the root mean square of the
+ * formulas' relative errors in run time, before the corrections. */
+App *fit_app(const Series *series, GArray *points, GHashTable *partners, double *misfit);
+
+/* Past this misfit the points contradict each other or the formulas, and settle nothing. */
+#define FIT_MISFIT_LIMIT 0.25
+
+/* Models of the partners that `all_series` name, by name, for every GPU of `catalog`: fitted to
+ * their own points without a partner, or else the catalog's. */
+GHashTable *fit_partners(const GPtrArray *all_series, const Catalog *catalog);

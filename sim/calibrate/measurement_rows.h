@@ -1,0 +1,19 @@
+/* The rows of a measurement file, each checked by itself. */
+#pragma once
+
+#include "model/catalog.h"
+#include "model/point.h"
+
+enum { MAX_MEASUREMENT_ROWS = 1000000 };
+
+typedef struct {
+    const char *path;
+    guint line;
+    const char *app; /* interned */
+    const GpuModel *gpu;
+    Point trial; /* whose `offload_gib` and `mem_gib` are as written, and NAN where they are not */
+} Row;
+
+/* Appends to `rows`, which borrow `path`: all, or those of the `only` GPU. */
+gboolean measurement_rows_read(const char *path, const Catalog *catalog, const GpuModel *only,
+                               GArray *rows, GError **error);

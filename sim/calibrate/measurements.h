@@ -1,0 +1,24 @@
+/* Measurement files, read into a series of points for each application on each type of GPU. */
+#pragma once
+
+#include "model/catalog.h"
+#include "model/point.h"
+
+typedef struct {
+    const char *name; /* interned */
+    const GpuModel *gpu;
+    GArray *points;           /* of Point, in the order of their first rows; never empty */
+    OffloadMechanism offload; /* the first that a row names */
+    double mem_gib;
+    Origin mem_origin;
+} Series;
+
+/* `paths` ends with NULL. Gives Series, in the order of their first rows, and at least one. Rows of
+ * one set-up become one point. The GPUs are those of `catalog`, and each partner is either there or
+ * in the files. Unless `only` is NULL, the rows of other GPUs are passed over. */
+GPtrArray *measurements_read(const char *const *paths, const Catalog *catalog, const GpuModel *only,
+                             GError **error);
+
+/* For files that leave out the runs that ran out of memory: gives each series with no measured
+ * footprint one too large for the placements that only other series ran on. */
+void measurements_infer_footprints(GPtrArray *all_series);

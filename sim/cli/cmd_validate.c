@@ -1,0 +1,154 @@
+#include <math.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "calibrate/fit.h"
+#include "calibrate/validation.h"
+#include "cli/command.h"
+#include "cli/model_query.h"
+
+typedef struct {
+    const char *leave_out, *gpu;
+} ValidateOptions;
+
+static const Setting validate_settings[] = {
+    {"leave-out", "WHAT",
+     "Fit to the files themselves, and predict what was left out: each (point in turn); an inner "
+     "profile, percent or cap; copies:N,N; or sharing (all but MIG and full)",
+     &setting_text, offsetof(ValidateOptions, leave_out)},
+    {"gpu", "ID", "Only the figures or rows of this type of GPU", &setting_text,
+     offsetof(ValidateOptions, gpu)},
+    {NULL},
+};
+
+typedef struct {
+    const Catalog *catalog;
+    const GpuModel *gpu; /* NULL for all */
+    gboolean json;
+} Validation;
+
+static gboolean validate_published(const Validation *validation, GError **error)
+{
+    g_autoptr(Published) published = published_load(validation->catalog, error);
+    if (!published)
+        return FALSE;
+    if (validation->gpu && validation->gpu != published->gpu)
+        return fail_input(error, "the published figures are of %s; name a file of measurements",
+                          published->gpu->name);
+    g_autofree const App **apps = g_new(const App *, published->starts->len);
+    for (guint i = 0; i < published->starts->len; i++) {
+        const char *name = g_array_index(published->starts, AppModel, i).name;
+        if (!(apps[i] = catalog_find_app(validation->catalog, name, error)))
+            return FALSE;
+    }
+    if (validation->json) {
+        g_autoptr(cJSON) root = figures_to_json(published, apps);
+        print_json(root);
+    } else {
+        g_autoptr(GString) text = g_string_new(NULL);
+        figures_append_text(published, apps, text);
+        fputs(text->str, stdout);
+    }
+    return TRUE;
+}
+
+static gboolean print_checks(const Validation *validation, const GArray *checks, const char *basis,
+                             GError **error)
+{
+    if (checks->len == 0)
+        return fail_input(error, "the files have no such rows to predict, with others to fit to");
+    if (validation->json) {
+        g_autoptr(cJSON) root = checks_to_json(checks, basis);
+        print_json(root);
+    } else {
+        g_autoptr(GString) text = g_string_new(NULL);
+        checks_append_text(checks, basis, text);
+        fputs(text->str, stdout);
+    }
+    return TRUE;
+}
+
+static gboolean validate_left_out(const Validation *validation, const GPtrArray *all_series,
+                                  const char *what, GError **error)
+{
+    LeaveOut leave_out;
+    if (!leave_out_parse(what, &leave_out, error))
+        return fail_within(error, "--leave-out: ");
+    g_autoptr(GHashTable) partners = fit_partners(all_series, validation->catalog);
+    g_autoptr(GArray) checks = g_array_new(FALSE, FALSE, sizeof(Check));
+    for (guint i = 0; i < all_series->len; i++)
+        check_left_out(checks, all_series->pdata[i], &leave_out, partners);
+    return print_checks(validation, checks,
+                        "Each point was predicted by a model fitted without it.", error);
+}
+
+static const App *find_model(const Catalog *catalog, const char *name, const GpuModel *gpu,
+                             GError **error)
+{
+    const App *app = catalog_find_app(catalog, name, NULL);
+    if (app && !isnan(app->responses[gpu->index].traits.runtime_s))
+        return app;
+    error_set(error, SIM_ERROR_INPUT,
+              "'%s' has no model%s; pass the output of 'slicesim calibrate' to --models, or use "
+              "--leave-out each",
+              name, app ? " with a time scale" : "");
+    return NULL;
+}
+
+static gboolean validate_models(const Validation *validation, const GPtrArray *all_series,
+                                GError **error)
+{
+    g_autoptr(GArray) checks = g_array_new(FALSE, FALSE, sizeof(Check));
+    for (guint i = 0; i < all_series->len; i++) {
+        const Series *series = all_series->pdata[i];
+        if (!find_model(validation->catalog, series->name, series->gpu, error))
+            return FALSE;
+    }
+    GHashTable *apps = catalog_apps_by_name(validation->catalog);
+    for (guint i = 0; i < all_series->len; i++) {
+        const Series *series = all_series->pdata[i];
+        check_app(checks, series, g_hash_table_lookup(apps, series->name), apps);
+    }
+    return print_checks(validation, checks,
+                        "A model passes through the points that it was fitted to, so only other "
+                        "points test it; see --leave-out.",
+                        error);
+}
+
+static gboolean run_validate(const Command *command, char **arguments, GError **error)
+{
+    ValidateOptions options = {0};
+    CatalogOptions shared = {0};
+    const SettingGroup groups[] = {
+        {NULL, validate_settings, &options}, {NULL, catalog_settings, &shared}, {NULL}};
+    if (!command_parse(command, groups, arguments, error))
+        return FALSE;
+    g_autoptr(Catalog) catalog = catalog_load(shared.models.items, error);
+    Validation validation = {catalog, .json = shared.json};
+    if (!catalog || !find_optional_gpu(catalog, options.gpu, &validation.gpu, error))
+        return FALSE;
+    if (!arguments[0])
+        return options.leave_out ? fail_input(error, "--leave-out needs a file of measurements")
+                                 : validate_published(&validation, error);
+
+    g_autoptr(GPtrArray) all_series =
+        measurements_read((const char *const *)arguments, catalog, validation.gpu, error);
+    if (!all_series)
+        return FALSE;
+    return options.leave_out ? validate_left_out(&validation, all_series, options.leave_out, error)
+                             : validate_models(&validation, all_series, error);
+}
+
+const Command command_validate = {
+    .name = "validate",
+    .operands = "[FILE.csv...]",
+    .max_operands = G_MAXUINT,
+    .summary = "Check models against the published figures, or against measurements",
+    .details = "With files, it gives the errors by application and by kind of placement, beside "
+               "those of scaling in proportion to the slice.",
+    .example = "slicesim validate\n"
+               "slicesim validate later.csv --models mine.json\n"
+               "slicesim validate models/measurements/miso.csv --leave-out profile",
+    .order = 80,
+    .run = run_validate,
+};

@@ -1,0 +1,19 @@
+/* Measurements win: the formulas give a prediction its shape, and these factors make it pass
+ * through the application's measured points. */
+#pragma once
+
+#include "model/predict.h"
+
+typedef struct {
+    double time, power, occupancy;
+} Factors;
+
+/* Gives the prepared responses of `app` their corrections. `apps` finds each partner by its name,
+ * prepared too. */
+void app_correct(App *app, GHashTable *apps);
+void correction_free(Correction *correction);
+
+/* For tenants[index], which shares its space among `sharers` and whose response is corrected. The
+ * factor on time is exactly 1 alone on `full` at the default cap. */
+Factors correction_factors(const GpuModel *gpu, const GpuSupply *supply, const Tenant *tenants,
+                           guint count, guint index, guint sharers);
