@@ -1,0 +1,44 @@
+#include <stdio.h>
+
+#include "cli/replay.h"
+#include "report/result_json.h"
+#include "report/result_text.h"
+
+static const Setting settings[] = {
+    {"policy", "NAME|FILE.lua",
+     "A policy of 'slicesim list policies', or your own; default exclusive", &setting_text,
+     offsetof(ReplayRequest, policies)},
+    {NULL},
+};
+
+static gboolean run(const Command *command, char **arguments, GError **error)
+{
+    ReplayRequest request = {.policies = "exclusive"};
+    if (!replay_parse(command, settings, arguments, &request, error))
+        return FALSE;
+    const char *policies[] = {request.policies, NULL};
+    g_autoptr(GPtrArray) results = replay_all(&request, policies, error);
+    if (!results)
+        return FALSE;
+
+    Result *result = results->pdata[0];
+    if (request.json) {
+        g_autoptr(cJSON) json = result_to_json(result);
+        print_json(json);
+    } else {
+        g_autofree char *text = results_to_text(&result, 1);
+        fputs(text, stdout);
+    }
+    return TRUE;
+}
+
+const Command command_run = {
+    .name = "run",
+    .operands = "TRACE",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Replay a trace under one policy",
+    .example = "slicesim run jobs.csv --gpus 16 --policy mig-offload --set alpha=0.5",
+    .order = 10,
+    .run = run,
+};

@@ -1,0 +1,169 @@
+#include "cli/replay.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "report/progress.h"
+#include "report/recorder.h"
+#include "trial/trial.h"
+
+/* The files come first, in the order of `recorder_types`. */
+static const Setting output_settings[] = {
+    {"jobs-out", "F.csv", "Write a row for each job", &setting_text,
+     offsetof(ReplayRequest, files[0])},
+    {"timeline-out", "F.json", "Write a timeline that ui.perfetto.dev opens", &setting_text,
+     offsetof(ReplayRequest, files[1])},
+    {"report", "F.html", "Write a page of charts, and each as an SVG file in F-charts/",
+     &setting_text, offsetof(ReplayRequest, files[2])},
+    {"json", NULL, "Print the result as JSON", &setting_flag, offsetof(ReplayRequest, json)},
+    {NULL},
+};
+
+/* The page is last, so that its charts are saved only once the other files are safe. */
+static const RecorderType *const recorder_types[REPLAY_FILE_COUNT] = {
+    &jobs_csv_recorder, &timeline_recorder, &page_recorder};
+
+typedef struct {
+    GPtrArray *contenders;
+    Output *outputs[REPLAY_FILE_COUNT]; /* NULL where not asked for */
+    Catalog *catalog;
+    Trace *trace;
+    Scenario *scenario;
+    void *recorders[REPLAY_FILE_COUNT];
+} Replays;
+
+static void replays_clear(Replays *replays)
+{
+    for (guint i = 0; i < REPLAY_FILE_COUNT; i++) {
+        if (replays->recorders[i])
+            recorder_types[i]->free(replays->recorders[i]);
+        output_free(replays->outputs[i]);
+    }
+    g_clear_pointer(&replays->scenario, scenario_free);
+    g_clear_pointer(&replays->trace, trace_free);
+    g_clear_pointer(&replays->catalog, catalog_free);
+    g_clear_pointer(&replays->contenders, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Replays, replays_clear)
+
+gboolean replay_parse(const Command *command, const Setting *own_settings, char **arguments,
+                      ReplayRequest *request, GError **error)
+{
+    request->trial = trial_options_defaults();
+    TrialGroups trial = trial_option_groups(&request->trial);
+    SettingGroup groups[2 + G_N_ELEMENTS(trial.list)] = {{NULL, own_settings, request},
+                                                         {NULL, output_settings, request}};
+    memcpy(&groups[2], trial.list, sizeof trial.list);
+    if (!command_parse(command, groups, arguments, error))
+        return FALSE;
+    request->trace = arguments[0];
+    return TRUE;
+}
+
+static GPtrArray *input_paths(const ReplayRequest *request, const GPtrArray *contenders)
+{
+    GPtrArray *paths = g_ptr_array_new();
+    g_ptr_array_add(paths, (gpointer)request->trace);
+    trial_options_add_files(&request->trial, paths);
+    for (guint i = 0; i < contenders->len; i++) {
+        const Contender *contender = contenders->pdata[i];
+        if (!contender_is_builtin(contender))
+            g_ptr_array_add(paths, contender->name);
+    }
+    return paths;
+}
+
+static gboolean open_outputs(Replays *replays, const ReplayRequest *request, GError **error)
+{
+    g_autoptr(GPtrArray) taken = input_paths(request, replays->contenders);
+    guint input_count = taken->len;
+    for (guint i = 0; i < REPLAY_FILE_COUNT; i++) {
+        const char *path = request->files[i];
+        if (!path)
+            continue;
+        for (guint j = 0; j < taken->len; j++)
+            if (output_same_file(path, taken->pdata[j]))
+                return fail_input(error, "--%s: %s is %s of this run; choose another path",
+                                  output_settings[i].name, path,
+                                  j < input_count ? "an input" : "already an output");
+        g_ptr_array_add(taken, (gpointer)path);
+        replays->outputs[i] = output_open(path, error);
+        if (!replays->outputs[i])
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* The quick checks come before the trace, which may take long to read. */
+static gboolean prepare(Replays *replays, const ReplayRequest *request, const char *const *policies,
+                        GError **error)
+{
+    const TrialOptions *options = &request->trial;
+    replays->contenders = contenders_load(policies, NULL, error);
+    if (!replays->contenders ||
+        !contenders_check(replays->contenders, options->assignments.items, error) ||
+        !open_outputs(replays, request, error))
+        return FALSE;
+    replays->catalog = catalog_load(options->models.items, error);
+    if (!replays->catalog)
+        return FALSE;
+    replays->trace = trace_read_seeded(request->trace, &options->read, options->jobs.seed, error);
+    if (!replays->trace)
+        return FALSE;
+    replays->scenario =
+        scenario_new(request->trace, replays->trace, replays->catalog, options, error);
+    if (!replays->scenario)
+        return FALSE;
+    for (guint i = 0; i < REPLAY_FILE_COUNT; i++)
+        if (replays->outputs[i])
+            replays->recorders[i] =
+                recorder_types[i]->open(replays->outputs[i], request->files[i], replays->scenario);
+    return TRUE;
+}
+
+static Result *replay_one(const Replays *replays, const Contender *contender, Progress *progress,
+                          GError **error)
+{
+    Observer observers[REPLAY_FILE_COUNT + 1];
+    guint count = 0;
+    for (guint i = 0; i < REPLAY_FILE_COUNT; i++)
+        if (replays->recorders[i])
+            observers[count++] = recorder_types[i]->watch(replays->recorders[i], contender->label);
+    if (progress)
+        observers[count++] = progress_observer(progress);
+    return trial_run(replays->scenario, contender, observers, count, error);
+}
+
+static gboolean write_files(const Replays *replays, const GPtrArray *results, GError **error)
+{
+    for (guint i = 0; i < REPLAY_FILE_COUNT; i++) {
+        if (replays->recorders[i] && recorder_types[i]->finish &&
+            !recorder_types[i]->finish(replays->recorders[i], (Result *const *)results->pdata,
+                                       results->len, error))
+            return FALSE;
+        if (replays->outputs[i] && !output_flush(replays->outputs[i], error))
+            return FALSE;
+    }
+    for (guint i = 0; i < REPLAY_FILE_COUNT; i++)
+        if (replays->outputs[i] && !output_commit(replays->outputs[i], error))
+            return FALSE;
+    return TRUE;
+}
+
+GPtrArray *replay_all(const ReplayRequest *request, const char *const *policies, GError **error)
+{
+    g_auto(Replays) replays = {0};
+    if (!prepare(&replays, request, policies, error))
+        return NULL;
+    guint64 job_count = job_list_summary(replays.scenario->jobs)->count;
+    g_autoptr(Progress) progress = progress_new("jobs", job_count * replays.contenders->len);
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)result_free);
+    for (guint i = 0; i < replays.contenders->len; i++) {
+        Result *result = replay_one(&replays, replays.contenders->pdata[i], progress, error);
+        if (!result)
+            return NULL;
+        g_ptr_array_add(results, result);
+    }
+    results_cross_check((Result *const *)results->pdata, results->len);
+    return write_files(&replays, results, error) ? g_steal_pointer(&results) : NULL;
+}

@@ -1,0 +1,23 @@
+/* What `run` and `compare` share: replaying one scenario under each policy, and writing it up. */
+#pragma once
+
+#include "cli/command.h"
+#include "trial/options.h"
+
+enum { REPLAY_FILE_COUNT = 3 };
+
+typedef struct {
+    const char *policies; /* --policy or --policies */
+    const char *trace;
+    TrialOptions trial;
+    gboolean json;
+    const char *files[REPLAY_FILE_COUNT];
+} ReplayRequest;
+
+/* `own_settings` is the command's table for ReplayRequest.policies. */
+gboolean replay_parse(const Command *command, const Setting *own_settings, char **arguments,
+                      ReplayRequest *request, GError **error);
+
+/* Writes the files that were asked for, and returns a Result for each of `policies`, which ends
+ * with NULL. */
+GPtrArray *replay_all(const ReplayRequest *request, const char *const *policies, GError **error);
