@@ -5,3 +5,6 @@
 
 /* `path` as seen from `folder`. It is unchanged where it is absolute or `folder` is NULL. */
 char *path_from(const char *folder, const char *path);
+
+/* The relative path from one existing folder to another, whatever links lead to them. */
+char *path_between(const char *from, const char *to);

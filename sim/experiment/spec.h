@@ -30,8 +30,8 @@ typedef struct {
 } Setup;
 
 typedef struct {
-    char *folder;      /* from which relative paths start; NULL for the current one */
-    const char *about; /* the user's note; or NULL */
+    const char *folder; /* from which relative paths start; NULL for the current one */
+    const char *about;  /* the user's note; or NULL */
     GPtrArray *contenders;
     guint baseline; /* in `contenders` */
     guint seeds;    /* they run from 1 */
@@ -49,3 +49,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
 /* Sets one key of `setup` from text. */
 gboolean spec_apply(const Spec *spec, const Key *key, const char *value, Setup *setup,
                     GError **error);
+
+/* Not standard input, a built-in trace or a preset. */
+gboolean spec_trace_is_file(const char *name);

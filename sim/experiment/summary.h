@@ -1,6 +1,7 @@
 /* What a sweep found, as plain data for its tables and charts. */
 #pragma once
 
+#include "experiment/covers.h"
 #include "experiment/grid.h"
 #include "trial/result.h"
 
@@ -18,16 +19,6 @@ typedef struct {
     Interval ratio;
 } Estimate;
 
-/* What differs from seed to seed, and so what an interval covers. */
-typedef enum {
-    COVERS_TRACE = 1 << 0, /* a fresh one from a preset */
-    COVERS_RESAMPLE = 1 << 1,
-    COVERS_APPS = 1 << 2,
-    COVERS_MODEL_NOISE = 1 << 3,
-    COVERS_PREDICT_NOISE = 1 << 4,
-    COVERS_POLICY = 1 << 5, /* its own random choices, where nothing else explains a difference */
-} Covers;
-
 typedef struct CellSummary CellSummary;
 struct CellSummary {
     const Cell *cell;
@@ -43,7 +34,8 @@ struct CellSummary {
     const CellSummary *fewest_gpus;
 };
 
-/* The cells of one condition, by their means of one metric. In counts of seeds, a tie holds. */
+/* The cells of one condition, by their means of one metric. A cell with a failed trial takes no
+ * part. In counts of seeds, a tie holds. */
 typedef struct {
     const Metric *metric;
     guint rivals;      /* cells other than the best */
@@ -73,6 +65,8 @@ typedef struct {
     GPtrArray *warnings; /* sentences */
 } Summary;
 
+/* With cells that hold nothing yet. Borrows `grid`. */
+Summary *summary_new(const Grid *grid);
 void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
