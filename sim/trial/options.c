@@ -24,7 +24,7 @@ static const Setting trial_settings[] = {
 
 TrialOptions trial_options_defaults(void)
 {
-    return (TrialOptions){.jobs = job_list_defaults};
+    return (TrialOptions){.jobs = job_list_defaults, .cluster = cluster_defaults};
 }
 
 TrialGroups trial_option_groups(TrialOptions *options)
