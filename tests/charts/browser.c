@@ -5,7 +5,7 @@
 #include "support/files.h"
 #include "support/program.h"
 
-#define DEMO "traces/alibaba-2023.csv --window 115d: --max-duration 1d"
+#define DEMO "traces/alibaba-v2023.csv --window 115d: --max-duration 1d"
 
 /* Gives the lines that the page wrote to the console, and sets `document` to its final markup. */
 static char *load(const char *path, char **document)
