@@ -21,10 +21,8 @@ double time_cdf_share(const TimeCdf *cdf, guint threshold)
 
 Chart *time_cdf_chart_new(const char *title, const char *label)
 {
-    Chart *chart = chart_new(title, &(ChartAxis){label, "s", .log = TRUE},
-                             &(ChartAxis){"Jobs within that time", "%"});
-    chart_reach(chart, NAN, 90);
-    return chart;
+    return chart_new(title, &(ChartAxis){label, "s", .log = TRUE},
+                     &(ChartAxis){"Jobs within that time", "%", .from_zero = TRUE});
 }
 
 void time_cdf_draw(const TimeCdf *cdf, Chart *chart, const char *name, guint style)

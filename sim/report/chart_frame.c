@@ -7,19 +7,23 @@ enum {
     LINE_PX = 18, /* of text */
     GAP_PX = 8,
     TICK_PX = 4,
-    SAMPLE_PX = 26, /* of a series in the legend */
+    SAMPLE_PX = 17, /* of a series in the legend */
+    LINE_SAMPLE_PX = 28,
     PLOT_HEIGHT_PX = 230,
     RIGHT_MARGIN_PX = 18,
+    X_STEP_PX = 64, /* between ticks, at the least */
+    Y_STEP_PX = 30,
 };
 
+#define LINE_MARKS (CHART_LINE | CHART_STEPS | CHART_LEVEL)
 #define GRID_COLOUR "#e4e4e4"
 #define MARKER_MARGIN 0.05 /* of a range, so that markers at its ends stand clear of the axes */
 
 static void fit_scales(ChartFrame *frame)
 {
     const Chart *chart = frame->chart;
-    chart_scale_init(&frame->x, &chart->x);
-    chart_scale_init(&frame->y, &chart->y);
+    chart_scale_init(&frame->x, &chart->x, (guint)(chart->width_px / X_STEP_PX));
+    chart_scale_init(&frame->y, &chart->y, PLOT_HEIGHT_PX / Y_STEP_PX);
     gboolean has_markers = FALSE;
     for (guint s = 0; s < chart->series->len; s++) {
         const ChartSeries *series = chart->series->pdata[s];
@@ -57,14 +61,19 @@ void chart_frame_stroke(ChartFrame *frame, const ChartSeries *series)
                dashes[series->style % G_N_ELEMENTS(dashes)]);
 }
 
+static double sample_width(const ChartSeries *series)
+{
+    return series->marks & LINE_MARKS ? LINE_SAMPLE_PX : SAMPLE_PX;
+}
+
 static void draw_sample(ChartFrame *frame, const ChartSeries *series, double left, double y)
 {
-    double right = left + SAMPLE_PX, middle = (left + right) / 2;
+    double right = left + sample_width(series), middle = (left + right) / 2;
     if (!series->marks) {
-        svg_path_box(frame->path, (SvgBox){left + 6, y - 6, right, y + 6});
+        svg_path_box(frame->path, (SvgBox){left, y - 6, right, y + 6});
         svg_fill(frame->svg, frame->path, series->colour, series->hatch);
     }
-    if (series->marks & (CHART_LINE | CHART_STEPS | CHART_LEVEL)) {
+    if (series->marks & LINE_MARKS) {
         svg_path_line(frame->path, left, y, right, y);
         chart_frame_stroke(frame, series);
     }
@@ -83,7 +92,7 @@ static double draw_legend(ChartFrame *frame)
         const ChartSeries *series = chart->series->pdata[s];
         if (!series->name || series->points->len + series->blocks->len == 0)
             continue;
-        double indent = SAMPLE_PX + TICK_PX;
+        double indent = sample_width(series) + TICK_PX;
         g_autofree char *name = svg_fit_text(series->name, right - EDGE_PX - indent);
         double width = indent + svg_text_width(name);
         if (x + width > right) {
@@ -92,7 +101,7 @@ static double draw_legend(ChartFrame *frame)
         }
         draw_sample(frame, series, x, bottom - LINE_PX / 2.0);
         svg_text(frame->svg, x + indent, bottom - LINE_PX / 2.0, SVG_FROM_LEFT, SVG_INK, name);
-        x += width + GAP_PX;
+        x += width + GAP_PX + TICK_PX;
     }
     return bottom;
 }
@@ -145,6 +154,10 @@ static void draw_grid(ChartFrame *frame)
     for (guint i = 0; !frame->chart->y.names && i < frame->y.ticks->len; i++) {
         double y = chart_scale_px(&frame->y, tick_at(&frame->y, i)->value);
         svg_path_line(frame->path, plot.left - TICK_PX, y, plot.right, y);
+    }
+    for (guint i = 1; frame->chart->y.names && i < frame->y.ticks->len; i++) {
+        double y = chart_scale_px(&frame->y, i - 0.5);
+        svg_path_line(frame->path, plot.left, y, plot.right, y);
     }
     svg_stroke(frame->svg, frame->path, GRID_COLOUR, 1, NULL);
     svg_path_line(frame->path, plot.left, plot.top, plot.left, plot.bottom);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_TICKS = 7, FEWEST_TICKS = 3 };
+enum { FEWEST_TICKS = 3 };
 
 /* A narrower range would blow differences of no account up to fill the chart. */
 #define LEAST_RELATIVE_SPAN 0.02
@@ -48,9 +48,10 @@ static void clear_tick(gpointer tick)
     g_free(((ChartTick *)tick)->text);
 }
 
-void chart_scale_init(ChartScale *scale, const ChartAxis *axis)
+void chart_scale_init(ChartScale *scale, const ChartAxis *axis, guint most_steps)
 {
-    *scale = (ChartScale){.axis = axis, .low = INFINITY, .high = -INFINITY};
+    *scale =
+        (ChartScale){.axis = axis, .most_steps = most_steps, .low = INFINITY, .high = -INFINITY};
     scale->ticks = g_array_new(FALSE, FALSE, sizeof(ChartTick));
     g_array_set_clear_func(scale->ticks, clear_tick);
     if (axis->from_zero)
@@ -129,7 +130,7 @@ static const char *add_even_ticks(ChartScale *scale)
 {
     DisplayUnit unit = unit_for(scale->axis->unit, MAX(fabs(scale->low), fabs(scale->high)));
     double low = scale->low / unit.size, high = scale->high / unit.size;
-    double step = round_step((high - low) / MOST_TICKS);
+    double step = round_step((high - low) / scale->most_steps);
     if (!scale->has_fractions && unit.size == 1)
         step = MAX(step, 1);
     for (int i = (int)ceil(low / step - ROUNDING); i <= high / step + ROUNDING; i++)

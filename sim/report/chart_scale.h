@@ -11,6 +11,7 @@ typedef struct {
 
 typedef struct {
     const ChartAxis *axis;
+    guint most_steps; /* between even ticks */
     double low, high;
     gboolean has_fractions; /* whole numbers get whole ticks */
     char *label;            /* with the unit that the ticks are in */
@@ -19,7 +20,7 @@ typedef struct {
 } ChartScale;
 
 /* Borrows `axis`. */
-void chart_scale_init(ChartScale *scale, const ChartAxis *axis);
+void chart_scale_init(ChartScale *scale, const ChartAxis *axis, guint most_steps);
 void chart_scale_clear(ChartScale *scale);
 
 gboolean chart_scale_can_show(const ChartScale *scale, double value);

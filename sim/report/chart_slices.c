@@ -4,13 +4,16 @@
 
 enum { SNAPSHOTS = 1024, ROWS = MIG_MAX_POSITIONS, LANE_PX = 38, FEW_GPUS = 4 };
 
-#define LANE_FILL 0.88 /* the rest parts one GPU from the next */
-#define ROW_GAP 0.16   /* of a row: parts one instance from the next */
+/* Shares of a GPU's lane. */
+#define LANE_FILL 0.84
+#define ROW_HEIGHT (LANE_FILL / ROWS)
+#define STRIPE_GAP 0.022
 
-/* A job is noted in the first row that it covers. */
+/* An instance or a whole GPU, noted in the first row that it covers. */
 typedef struct {
-    guint16 key;
-    guint16 rows; /* 0 where no job begins */
+    guint16 key; /* of one of its jobs */
+    guint8 rows;
+    guint8 stripes; /* one for each job, up to `rows`; 0 where nothing begins */
 } Cell;
 
 struct Slices {
@@ -47,22 +50,13 @@ static guint first_snapshot_from(const Slices *slices, Micros time)
     return time > 0 ? (guint)((time - 1) >> slices->interval_bits) + 1 : 0;
 }
 
-/* A job with its instance or GPU to itself covers all of it. One that shares takes a free row. */
 static void note_job(Cell *column, const Site *site, guint key)
 {
-    const Placement *placement = site->placement;
-    guint first = 0, rows = ROWS;
-    if (placement->profile) {
-        first = ROWS * site->slice_start / site->gpu->memory_slices;
-        rows = ROWS * placement->profile->memory_slices / site->gpu->memory_slices;
-    }
-    gboolean alone = placement->kind == PLACEMENT_FULL || placement->kind == PLACEMENT_MIG;
-    for (guint row = first; row < first + rows; row++) {
-        if (column[row].rows == 0) {
-            column[row] = (Cell){key, alone ? rows : 1};
-            return;
-        }
-    }
+    const MigProfile *profile = site->placement->profile;
+    guint positions = site->gpu->memory_slices;
+    guint rows = profile ? ROWS * profile->memory_slices / positions : ROWS;
+    Cell *cell = &column[profile ? ROWS * site->slice_start / positions : 0];
+    *cell = (Cell){key, rows, MIN(cell->stripes + 1U, rows)};
 }
 
 void slices_add(Slices *slices, const Segment *segment, guint key)
@@ -92,17 +86,16 @@ static guint trace_row(const Slices *slices, guint lane, guint row, guint step,
         Cell cell = slices->cells[from][lane][row];
         while (to < count && memcmp(&slices->cells[to][lane][row], &cell, sizeof cell) == 0)
             to += step;
-        blocks += cell.rows > 0;
-        if (cell.rows == 0 || !series)
-            continue;
-        double top = lane - LANE_FILL / 2, row_height = LANE_FILL / ROWS;
-        chart_add_block(series->pdata[cell.key],
-                        (ChartBlock){
-                            micros_to_s((Micros)from << slices->interval_bits),
-                            micros_to_s(MIN((Micros)to << slices->interval_bits, slices->end)),
-                            top + row * row_height,
-                            top + (row + cell.rows - ROW_GAP) * row_height,
-                        });
+        blocks += cell.stripes;
+        for (guint i = 0; series && i < cell.stripes; i++) {
+            double height = ROW_HEIGHT * cell.rows / cell.stripes;
+            double top = lane - LANE_FILL / 2 + row * ROW_HEIGHT + i * height;
+            Micros start = (Micros)from << slices->interval_bits;
+            Micros end = MIN((Micros)to << slices->interval_bits, slices->end);
+            chart_add_block(
+                series->pdata[cell.key],
+                (ChartBlock){micros_to_s(start), micros_to_s(end), top, top + height - STRIPE_GAP});
+        }
     }
     return blocks;
 }

@@ -25,10 +25,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Page, page_free)
 
 void page_text(Page *page, PageText kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Begins a table, whose first row is its head. `alignments` is as for text_table_new(). */
+/* Begins a table, whose first row is its head. `alignments` has a letter for each column, the last
+ * serving for any more: 'l' for left, 'r' for right, and 'b' for right with details beside. */
 void page_table(Page *page, const char *alignments);
 void page_cell(Page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* A cell with a smaller `detail` under it, which may be NULL. */
+/* A cell with a smaller `detail` under or beside it, which may be NULL. */
 void page_value_cell(Page *page, const char *value, const char *detail, gboolean is_best);
 void page_end_row(Page *page);
 

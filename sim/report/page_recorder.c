@@ -92,12 +92,17 @@ static void add_distributions(Page *page, const Report *report)
         time_cdf_draw(&digest->waits, waits, digest->policy, i);
         time_cdf_draw(&digest->completions, completions, digest->policy, i);
     }
-    if (scenario_keeps_real_arrivals(report->scenario))
-        time_cdf_draw(&digest_at(report, 0)->real_waits, waits, "as recorded in the trace",
-                      report->digests->len);
+    const TimeCdf *real = &digest_at(report, 0)->real_waits;
+    gboolean shows_real = real->total > 0 && scenario_keeps_real_arrivals(report->scenario);
+    if (shows_real)
+        time_cdf_draw(real, waits, "real", report->digests->len);
+    g_autofree char *caption = g_strconcat(
+        "Higher is better. Each curve begins at the share that waited at most 1 s.",
+        shows_real ? " Real waits are those on the trace's own cluster, which may not be this one."
+                   : "",
+        NULL);
     page_text(page, PAGE_HEADING, "How long jobs took");
-    page_chart(page, waits,
-               "Higher is better. Each curve begins at the share that waited at most 1 s.");
+    page_chart(page, waits, caption);
     page_chart(page, completions, "Higher is better.");
 }
 
@@ -158,11 +163,11 @@ static void add_placements(Page *page, const Report *report)
 
 static void add_slices(Page *page, const Report *report)
 {
-    guint count =
-        begin_details(page, report, "The slices of each GPU",
-                      "A MIG instance covers its memory positions, from the top. Each job "
-                      "that shares a GPU or an instance is one thin stripe, as far as "
-                      "there is room. White is unallocated.");
+    guint count = begin_details(
+        page, report, "The slices of each GPU",
+        "A MIG instance covers its memory positions, from the top. A GPU or an instance "
+        "that jobs share is split into a stripe for each, as far as there is room. White is "
+        "unallocated.");
     guint gpu_count = cluster_spec_gpu_count(report->scenario->cluster->spec);
     if (gpu_count > SLICES_MOST_GPUS)
         page_text(page, PAGE_PARAGRAPH, "These GPUs are an even sample of the %u.", gpu_count);

@@ -9,6 +9,7 @@ enum { MOST_GROUPS_SHOWN = 20, MOST_REASONS_SHOWN = 5, HASH_DIGITS_SHOWN = 16 };
 
 /* Sums taken in another order differ by about this much, which is no reason to name a winner. */
 #define TIE_TOLERANCE 1e-9
+#define CLOSE_PERCENT 1
 
 static double value_of(const Metric *metric, const Result *result)
 {
@@ -30,6 +31,20 @@ static gboolean ties(double value, double other)
     return fabs(value - other) <= TIE_TOLERANCE * fabs(other);
 }
 
+/* A win by a hair should not read as a win. */
+static void append_close_rivals(GString *text, const Metric *metric, double best,
+                                Result *const *results, guint count)
+{
+    guint named = 0;
+    for (guint i = 0; i < count; i++) {
+        double value = value_of(metric, results[i]);
+        if (!ties(value, best) && 100 * fabs(value - best) <= CLOSE_PERCENT * best)
+            g_string_append_printf(
+                text, "%s%s",
+                named++ ? ", " : ". Within " G_STRINGIFY(CLOSE_PERCENT) "%: ", results[i]->policy);
+    }
+}
+
 static void add_winner(Page *page, const Headline *headline, Result *const *results, guint count)
 {
     const Metric *metric = headline->metric;
@@ -49,6 +64,7 @@ static void add_winner(Page *page, const Headline *headline, Result *const *resu
         g_string_append_printf(text, " against %s for %s (%s)",
                                page_quantity(metric, baseline).text, results[0]->policy,
                                ratio_text(best / baseline).text);
+    append_close_rivals(text, metric, best, results, count);
     page_text(page, PAGE_ANSWER, "%s: %s.", headline->superlative, text->str);
 }
 
@@ -100,15 +116,18 @@ static void add_metric_row(Page *page, const Metric *metric, DisplayUnit unit,
         double value = value_of(metric, results[i]);
         ShortText ratio = ratio_text(value / value_of(metric, results[0]));
         page_value_cell(page, quantity_text(metric, value, unit).text,
-                        i > 0 && metric->unit != UNIT_COUNT ? ratio.text : NULL,
+                        i == 0                       ? NULL
+                        : metric->unit == UNIT_COUNT ? ""
+                                                     : ratio.text,
                         ranks && ties(value, best));
     }
     page_end_row(page);
 }
 
-static void add_policy_head(Page *page, const char *corner, Result *const *results, guint count)
+static void add_policy_head(Page *page, const char *alignments, const char *corner,
+                            Result *const *results, guint count)
 {
-    page_table(page, "lr");
+    page_table(page, alignments);
     page_cell(page, "%s", corner);
     for (guint i = 0; i < count; i++)
         page_cell(page, "%s", results[i]->policy);
@@ -122,7 +141,7 @@ static void add_metrics(Page *page, Result *const *results, guint count)
               "%sWhile the cluster keeps up, throughput is only the rate of arrivals; normalized "
               "throughput is work per busy GPU.",
               count > 1 ? "Ratios are to the first policy. " : "");
-    add_policy_head(page, "", results, count);
+    add_policy_head(page, "lrb", "", results, count);
     for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++) {
         double largest = extreme_value(metric, BETTER_HIGHER, results, count);
         if (page_shows(metric, largest))
@@ -193,17 +212,19 @@ static void add_grouping(Page *page, const char *heading, gsize offset, Result *
         page_text(page, PAGE_PARAGRAPH, "The %d with most jobs, of %u:", MOST_GROUPS_SHOWN,
                   groups->len);
     }
-    add_policy_head(page, heading, results, count);
+    DisplayUnit unit = display_unit(
+        UNIT_SECONDS, extreme_value(METRIC_OF(wait_s.mean), BETTER_HIGHER, results, count));
+    add_policy_head(page, "lb", heading, results, count);
     for (guint row = 0; row < MIN(order->len, MOST_GROUPS_SHOWN); row++) {
         guint g = g_array_index(order, guint, row);
         const JobGroup *first = &g_array_index(groups, JobGroup, g);
         g_autofree char *name = error_excerpt(first->name);
-        g_autofree char *jobs =
-            g_strdup_printf("%u job%s", size_of(first), size_of(first) == 1 ? "" : "s");
-        page_value_cell(page, name, jobs, FALSE);
+        page_cell(page, "%s (%u job%s)", name, size_of(first), size_of(first) == 1 ? "" : "s");
         for (guint i = 0; i < count; i++) {
             const JobGroup *group = &g_array_index(groups_of(results[i], offset), JobGroup, g);
-            page_value_cell(page, page_quantity(METRIC_OF(wait_s.mean), group->wait_s.mean).text,
+            g_autofree char *wait = g_strdup_printf(
+                "%s %s", number_text(group->wait_s.mean / unit.size).text, unit.name);
+            page_value_cell(page, group->completed ? wait : "-",
                             ratio_text(group->dilation.mean).text, FALSE);
         }
         page_end_row(page);
@@ -216,7 +237,7 @@ void page_add_groups(Page *page, Result *const *results, guint count)
         return;
     page_text(page, PAGE_HEADING, "Who waits, and who is slowed");
     page_text(page, PAGE_PARAGRAPH,
-              "Each group's mean wait, and under it its mean run time against running alone.");
+              "Each group's mean wait, and beside it its mean run time against running alone.");
     add_grouping(page, "Application", offsetof(Result, by_app), results, count);
     add_grouping(page, "GPUs a job", offsetof(Result, by_size), results, count);
     add_grouping(page, "User", offsetof(Result, by_user), results, count);

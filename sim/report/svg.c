@@ -67,7 +67,7 @@ char *svg_fit_text(const char *text, double width)
 static gboolean is_dark(const char *colour)
 {
     guint64 rgb = g_ascii_strtoull(colour + 1, NULL, 16);
-    return 299 * (rgb >> 16) + 587 * (rgb >> 8 & 0xff) + 114 * (rgb & 0xff) < 125000;
+    return 299 * (rgb >> 16) + 587 * (rgb >> 8 & 0xff) + 114 * (rgb & 0xff) < 120000;
 }
 
 const char *svg_ink_on(const char *colour)

@@ -8,7 +8,7 @@
 static void expect_axis(ChartAxis axis, double low, double high, const char *expected)
 {
     ChartScale scale;
-    chart_scale_init(&scale, &axis);
+    chart_scale_init(&scale, &axis, 7);
     chart_scale_include(&scale, low);
     chart_scale_include(&scale, high);
     chart_scale_settle(&scale, 0);
@@ -42,7 +42,7 @@ static void test_positions(void)
 {
     ChartScale scale;
     ChartAxis axis = {"a", .log = TRUE};
-    chart_scale_init(&scale, &axis);
+    chart_scale_init(&scale, &axis, 7);
     chart_scale_include(&scale, 0);
     chart_scale_include(&scale, 1);
     chart_scale_include(&scale, 10000);

@@ -93,7 +93,7 @@ static void test_slices_stand_where_they_ran(void)
     g_assert_cmpfloat_with_epsilon(block->x_from, 100, micros_to_s(interval));
     g_assert_cmpfloat_with_epsilon(block->x_to, 300, micros_to_s(interval));
     g_assert_cmpfloat_with_epsilon(block->y_from, 1, 1e-9); /* the lower half of its lane */
-    g_assert_true(block->y_to > 1.4 && block->y_to < 1.5);
+    g_assert_true(block->y_to > 1.35 && block->y_to < 1.5);
 }
 
 static void test_slices_keep_to_their_budget(void)
