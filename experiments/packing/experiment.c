@@ -1,0 +1,159 @@
+/* Runs each of pack's methods for each goal on seeded cases, and prints the tables of
+ * docs/packing.md. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/hash.h"
+#include "model/catalog.h"
+#include "plan/plan.h"
+
+#define GPU_NAME "a100-80gb"
+enum { CASES = 100, LARGE_CASES = 10, LARGE_GPUS = 400, LARGE_WORKLOADS = 1000 };
+enum { METHODS = METHOD_MIP + 1, TIME_LIMIT_S = 10 };
+static const double SHARE_IN_USE = 0.6;
+
+typedef struct {
+    const GpuModel *gpu;
+    const MigGeometry *geometry;
+    guint64 state;
+    GArray *items;
+} Dealer;
+
+static guint draw(Dealer *dealer, guint below)
+{
+    dealer->state = hash_integer(dealer->state, 0);
+    return dealer->state % below;
+}
+
+/* Each ordinary profile equally, but for the one that takes a whole GPU and needs no planning. */
+static const MigProfile *draw_profile(Dealer *dealer)
+{
+    const MigProfile *profile = NULL;
+    do
+        profile = &dealer->gpu->profiles[draw(dealer, dealer->gpu->profile_count - 1)];
+    while (profile->has_media);
+    return profile;
+}
+
+static void add_item(Dealer *dealer, const MigProfile *profile, Slot slot)
+{
+    g_autofree char *id = g_strdup_printf("w%u", dealer->items->len);
+    Item item = {g_intern_string(id), profile, slot};
+    g_array_append_val(dealer->items, item);
+}
+
+/* Offers the GPU from 1 to 4 workloads, each at a random open start if it has one. */
+static void occupy(Dealer *dealer, guint gpu)
+{
+    const MigLayout *layout = mig_geometry_layout(dealer->geometry, 0);
+    for (guint offers = 1 + draw(dealer, 4); offers > 0; offers--) {
+        const MigProfile *profile = draw_profile(dealer);
+        if (!layout->open_starts[profile->index])
+            continue;
+        guint start = 0;
+        do
+            start = draw(dealer, MIG_MAX_POSITIONS);
+        while (!layout->with[profile->index][start]);
+        layout = layout->with[profile->index][start];
+        add_item(dealer, profile, (Slot){gpu, start});
+    }
+}
+
+/* With `workloads` 0, there are as many new ones as GPUs. */
+static Snapshot *deal(const GpuModel *gpu, guint gpu_count, guint workloads, guint seed)
+{
+    g_autoptr(MigGeometry) geometry = mig_geometry_new(gpu, FALSE);
+    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(Item));
+    Dealer dealer = {gpu, geometry, hash_integer(seed, gpu_count), items};
+    guint to_occupy = (guint)(SHARE_IN_USE * gpu_count + 0.5);
+    for (guint i = 0; i < gpu_count; i++) {
+        if (draw(&dealer, gpu_count - i) < to_occupy) {
+            occupy(&dealer, i);
+            to_occupy--;
+        }
+    }
+    for (guint total = workloads ? workloads : items->len + gpu_count; items->len < total;)
+        add_item(&dealer, draw_profile(&dealer), NOWHERE);
+    return snapshot_new(gpu, gpu_count, (const Item *)items->data, items->len, NULL);
+}
+
+typedef struct {
+    double aims[AIM_COUNT];
+    double excess, largest_ratio; /* of GPUs, against mip where as many are placed */
+    guint compared, optimal, out_of_time;
+    double cpu_s, longest_cpu_s;
+} Tally;
+
+static void run_case(const Snapshot *snapshot, Goal goal, Tally tallies[METHODS])
+{
+    Score exact = {0};
+    for (int method = METHOD_MIP; method >= 0; method--) {
+        clock_t started = clock();
+        g_autoptr(Plan) plan = plan_new(snapshot, goal, method, TIME_LIMIT_S);
+        double cpu_s = (double)(clock() - started) / CLOCKS_PER_SEC;
+        exact = method == METHOD_MIP ? plan->score : exact;
+
+        Tally *tally = &tallies[method];
+        for (Aim aim = 0; aim < AIM_COUNT; aim++)
+            tally->aims[aim] +=
+                goal_has_aim(goal, aim) || aim == AIM_WASTE ? plan->score.aims[aim] : 0;
+        double ratio = (double)plan->score.aims[AIM_GPUS] / exact.aims[AIM_GPUS];
+        if (plan->score.aims[AIM_UNPLACED] == exact.aims[AIM_UNPLACED]) {
+            tally->excess += ratio - 1;
+            tally->largest_ratio = MAX(tally->largest_ratio, ratio);
+            tally->compared++;
+        }
+        tally->optimal += plan->optimal;
+        tally->out_of_time += plan->out_of_time;
+        tally->cpu_s += cpu_s;
+        tally->longest_cpu_s = MAX(tally->longest_cpu_s, cpu_s);
+    }
+}
+
+static void run_size(const GpuModel *gpu, guint gpu_count, guint workloads, guint cases)
+{
+    printf("%u GPUs, %u cases:\n\n", gpu_count, cases);
+    puts("| Goal | Method | Unplaced | GPUs | Over `mip` | Worst ratio | Waste | Moved | Proved | "
+         "Mean ms | Most ms |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|");
+    guint out_of_time = 0;
+    for (Goal goal = 0; goal_names[goal]; goal++) {
+        Tally tallies[METHODS] = {0};
+        for (guint seed = 1; seed <= cases; seed++) {
+            g_autoptr(Snapshot) snapshot = deal(gpu, gpu_count, workloads, seed);
+            run_case(snapshot, goal, tallies);
+        }
+        for (Method method = 0; method_names[method]; method++) {
+            const Tally *tally = &tallies[method];
+            printf("| %s | %s | %.2f | %.2f | ", method == 0 ? goal_names[goal] : "",
+                   method_names[method], tally->aims[AIM_UNPLACED] / cases,
+                   tally->aims[AIM_GPUS] / cases);
+            if (tally->compared > 0)
+                printf("%.1f%% | %.2f | ", 100 * tally->excess / tally->compared,
+                       tally->largest_ratio);
+            else
+                printf("- | - | ");
+            printf("%.2f | %.1f | %u | %.1f | %.0f |\n", tally->aims[AIM_WASTE] / cases,
+                   tally->aims[AIM_MOVED] / cases, tally->optimal, 1e3 * tally->cpu_s / cases,
+                   1e3 * tally->longest_cpu_s);
+            out_of_time += tally->out_of_time;
+        }
+    }
+    printf("\n`mip` reached its limit of %d s in %u runs.\n\n", TIME_LIMIT_S, out_of_time);
+    fflush(stdout);
+}
+
+int main(void)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Catalog) catalog = catalog_load((const char *[]){NULL}, &error);
+    const GpuModel *gpu = catalog ? catalog_find_gpu(catalog, GPU_NAME, &error) : NULL;
+    if (!gpu) {
+        fprintf(stderr, "%s\n", error->message);
+        return EXIT_FAILURE;
+    }
+    run_size(gpu, 8, 0, CASES);
+    run_size(gpu, 80, 0, CASES);
+    run_size(gpu, LARGE_GPUS, LARGE_WORKLOADS, LARGE_CASES);
+    return EXIT_SUCCESS;
+}

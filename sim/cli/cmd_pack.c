@@ -1,0 +1,104 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/output.h"
+#include "cli/command.h"
+#include "cli/model_query.h"
+#include "plan/plan_output.h"
+#include "plan/snapshot_file.h"
+
+typedef struct {
+    Goal goal;
+    Method method;
+    Micros time_limit;
+    double alpha;
+    const char *mig_parted;
+    guint gpus_per_node;
+} PackOptions;
+
+#define FIELD(name) offsetof(PackOptions, name)
+static const Setting pack_settings[] = {
+    {"goal", "G",
+     "deploy (default) adds the new workloads; compact empties GPUs into the free space of others; "
+     "reconfigure may move anything",
+     &setting_choice, FIELD(goal), .choices = goal_names},
+    {"method", "M",
+     "heuristic (default); mip, which is exact; or the baselines first-fit and load-balanced",
+     &setting_choice, FIELD(method), .choices = method_names},
+    {"time-limit", "S", "When mip settles for its best plan so far (default 10)", &setting_time,
+     FIELD(time_limit), 0, 1e6},
+    {"alpha", "X", "As in advise, for workloads that name an application (default 0.1)",
+     &setting_real, FIELD(alpha), 0, 1e9},
+    {"mig-parted", "F.yaml", "Write the final layouts as a config for NVIDIA's mig-parted",
+     &setting_text, FIELD(mig_parted)},
+    {"gpus-per-node", "N", "For that config (default: all on one node)", &setting_count,
+     FIELD(gpus_per_node), 1, SNAPSHOT_MAX_GPUS},
+    {NULL},
+};
+
+static Output *open_config(const char *path, const char *snapshot_path, const TextList *models,
+                           GError **error)
+{
+    gboolean is_input = output_same_file(path, snapshot_path);
+    for (guint i = 0; i < models->count; i++)
+        is_input |= output_same_file(path, models->items[i]);
+    if (!is_input)
+        return output_open(path, error);
+    error_set(error, SIM_ERROR_INPUT, "--mig-parted: %s is an input; choose another path", path);
+    return NULL;
+}
+
+static gboolean run_pack(const Command *command, char **arguments, GError **error)
+{
+    PackOptions options = {.method = METHOD_HEURISTIC,
+                           .time_limit = 10 * MICROS_PER_S,
+                           .alpha = 0.1,
+                           .gpus_per_node = SNAPSHOT_MAX_GPUS};
+    CatalogOptions common = {0};
+    const SettingGroup groups[] = {
+        {NULL, pack_settings, &options}, {NULL, catalog_settings, &common}, {NULL}};
+    if (!command_parse(command, groups, arguments, error))
+        return FALSE;
+    g_autoptr(Catalog) catalog = catalog_load(common.models.items, error);
+    g_autoptr(Snapshot) snapshot =
+        catalog ? snapshot_read(arguments[0], catalog, options.alpha, error) : NULL;
+    if (!snapshot)
+        return FALSE;
+    g_autoptr(Output) config =
+        options.mig_parted ? open_config(options.mig_parted, arguments[0], &common.models, error)
+                           : NULL;
+    if (options.mig_parted && !config)
+        return FALSE;
+
+    g_autoptr(Plan) plan =
+        plan_new(snapshot, options.goal, options.method, micros_to_s(options.time_limit));
+    if (config) {
+        g_autofree char *yaml = plan_to_mig_parted(plan, options.gpus_per_node);
+        output_write(config, yaml, strlen(yaml));
+        if (!output_commit(config, error))
+            return FALSE;
+    }
+    if (common.json) {
+        g_autoptr(cJSON) json = plan_to_json(plan);
+        print_json(json);
+    } else {
+        g_autofree char *text = plan_to_text(plan);
+        fputs(text, stdout);
+    }
+    return TRUE;
+}
+
+const Command command_pack = {
+    .name = "pack",
+    .operands = "STATE.json",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Plan MIG placements for a snapshot of a cluster",
+    .details = "A snapshot is like {\"gpu\": \"ID\", \"gpus\": 8, \"running\": [{\"id\": \"a\", "
+               "\"profile\": \"3g.40gb\", \"gpu\": 0, \"start\": 4}], \"new\": [{\"id\": \"b\", "
+               "\"profile\": \"1g.10gb\"}]}. 'slicesim run --snapshot-out' writes one.",
+    .example = "slicesim pack state.json --goal reconfigure --method mip",
+    .order = 90,
+    .run = run_pack,
+};

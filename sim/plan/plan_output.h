@@ -1,0 +1,12 @@
+/* A plan for people, for scripts and for NVIDIA's mig-parted. */
+#pragma once
+
+#include "base/json.h"
+#include "plan/plan.h"
+
+char *plan_to_text(const Plan *plan);
+cJSON *plan_to_json(const Plan *plan);
+
+/* mig-parted numbers GPUs within a node, so each run of `gpus_per_node` gets a config of its own.
+ */
+char *plan_to_mig_parted(const Plan *plan, guint gpus_per_node);

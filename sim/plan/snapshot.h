@@ -1,0 +1,64 @@
+/* What the planner starts from: GPUs of one type, the workloads on them, and those to add. The
+ * running workloads always form a legal layout on each GPU. */
+#pragma once
+
+#include "model/mig.h"
+
+enum { SNAPSHOT_FORMAT = 1, SNAPSHOT_MAX_GPUS = 10000, SNAPSHOT_MAX_ITEMS = 100000 };
+
+#define NO_GPU G_MAXUINT
+#define NOWHERE ((Slot){NO_GPU, 0})
+
+typedef struct {
+    guint gpu, start;
+} Slot;
+
+static inline gboolean slot_equal(Slot slot, Slot other)
+{
+    return slot.gpu == other.gpu && slot.start == other.start;
+}
+
+static inline const MigProfile *spanning_profile(const GpuModel *gpu)
+{
+    return &gpu->profiles[gpu->profile_count - 1];
+}
+
+/* A workload. Text is interned. */
+typedef struct {
+    const char *id;
+    const MigProfile *profile; /* NULL for an application that fits in none */
+    Slot slot;                 /* NOWHERE for a new one */
+    const char *advice;        /* the placement chosen for an application; else NULL */
+} Item;
+
+/* The slices of a GPU that neither its instances hold nor any further ones could. */
+typedef struct {
+    guint compute, memory;
+} Waste;
+
+typedef struct {
+    const GpuModel *gpu;
+    guint gpu_count;
+    const char *about; /* interned; may be NULL */
+    Item *items;       /* the running ones first */
+    guint count, running_count;
+
+    MigGeometry *geometry;
+    const MigLayout **layouts; /* by GPU */
+    Waste *wastes;             /* by a layout's index */
+} Snapshot;
+
+/* Copies `items`, whose running ones come first. Refuses, by its id, a workload that is repeated or
+ * cannot be where it is said to be. */
+Snapshot *snapshot_new(const GpuModel *gpu, guint gpu_count, const Item *items, guint count,
+                       GError **error);
+void snapshot_free(Snapshot *snapshot);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, snapshot_free)
+
+static inline guint snapshot_waste(const Snapshot *snapshot, const MigLayout *layout)
+{
+    return snapshot->wastes[layout->index].compute + snapshot->wastes[layout->index].memory;
+}
+
+/* Puts "workload 'ID': " before the error, and gives FALSE. */
+gboolean fail_in_item(GError **error, const char *id);

@@ -1,0 +1,300 @@
+/* Plans for seeded random snapshots, judged by a checker and an exhaustive search that share no
+ * code with the planner or with its geometry. */
+#include <string.h>
+
+#include "model/catalog.h"
+#include "plan/plan_output.h"
+#include "support/program.h"
+
+enum { MAX_GPUS = 24, MAX_ITEMS = 256, METHODS = METHOD_MIP + 1 };
+
+typedef const MigProfile *Board[MIG_MAX_POSITIONS]; /* by start */
+
+typedef struct {
+    const GpuModel *gpu;
+    guint gpu_count, count, running_count;
+    Item items[MAX_ITEMS];
+    Board boards[MAX_GPUS];
+    Slot slots[MAX_ITEMS];
+} World;
+
+static gboolean fits(const GpuModel *gpu, Board board, const MigProfile *profile, guint start)
+{
+    guint compute = profile->compute_slices, alike = 1;
+    for (guint at = 0; at < MIG_MAX_POSITIONS; at++) {
+        const MigProfile *other = board[at];
+        if (!other)
+            continue;
+        if ((at < start + profile->memory_slices && start < at + other->memory_slices) ||
+            (other->has_media && profile->has_media))
+            return FALSE;
+        compute += other->compute_slices;
+        alike += other == profile;
+    }
+    return (profile->starts >> start & 1) && compute <= gpu->compute_slices &&
+           alike <= profile->max_instances;
+}
+
+static gboolean is_open(World *world, guint item, Slot slot)
+{
+    return slot.gpu < world->gpu_count &&
+           fits(world->gpu, world->boards[slot.gpu], world->items[item].profile, slot.start);
+}
+
+static void put(World *world, guint item, Slot slot)
+{
+    Slot old = world->slots[item];
+    g_assert_true(slot.gpu == NO_GPU || is_open(world, item, slot));
+    if (slot.gpu != NO_GPU)
+        world->boards[slot.gpu][slot.start] = world->items[item].profile;
+    if (old.gpu != NO_GPU)
+        world->boards[old.gpu][old.start] = NULL;
+    world->slots[item] = slot;
+}
+
+static gboolean is_used(Board board)
+{
+    return memcmp(board, (Board){NULL}, sizeof(Board)) != 0;
+}
+
+/* The least of each kind that stays unheld, however the board is filled from `start` on. */
+static Waste least_unheld(const GpuModel *gpu, Board board, guint start)
+{
+    Waste least = {gpu->compute_slices, gpu->memory_slices};
+    if (start == MIG_MAX_POSITIONS) {
+        for (guint at = 0; at < MIG_MAX_POSITIONS; at++) {
+            least.compute -= board[at] ? board[at]->compute_slices : 0;
+            least.memory -= board[at] ? board[at]->memory_slices : 0;
+        }
+        return least;
+    }
+    least = least_unheld(gpu, board, start + 1);
+    for (const MigProfile *p = gpu->profiles; p < gpu->profiles + gpu->profile_count; p++) {
+        if (least.compute + least.memory == 0 || !fits(gpu, board, p, start))
+            continue;
+        board[start] = p;
+        Waste waste = least_unheld(gpu, board, start + 1);
+        board[start] = NULL;
+        least = (Waste){MIN(least.compute, waste.compute), MIN(least.memory, waste.memory)};
+    }
+    return least;
+}
+
+static Waste total_waste(World *world)
+{
+    Waste total = {0};
+    for (guint gpu = 0; gpu < world->gpu_count; gpu++) {
+        Waste waste = least_unheld(world->gpu, world->boards[gpu], 0);
+        total = (Waste){total.compute + waste.compute, total.memory + waste.memory};
+    }
+    return total;
+}
+
+/* The aims as one number to make small, in digits of base 1000. */
+enum { MOVE = 1, SLICE = 1000, GPU = 1000000, UNPLACED = 1000000000 };
+
+static guint64 rank_without_waste(World *world)
+{
+    guint64 rank = 0;
+    for (guint i = 0; i < world->count; i++) {
+        rank += world->slots[i].gpu == NO_GPU ? UNPLACED : 0;
+        rank += i < world->running_count && !slot_equal(world->slots[i], world->items[i].slot);
+    }
+    for (guint gpu = 0; gpu < world->gpu_count; gpu++)
+        rank += is_used(world->boards[gpu]) ? GPU : 0;
+    return rank;
+}
+
+static guint64 rank_of(World *world, Goal goal)
+{
+    Waste waste = goal == GOAL_COMPACT ? (Waste){0} : total_waste(world);
+    return rank_without_waste(world) + (guint64)(waste.compute + waste.memory) * SLICE;
+}
+
+static gboolean keeps_to_goal(World *world, Goal goal)
+{
+    for (guint i = 0; i < world->count; i++) {
+        Slot home = world->items[i].slot;
+        gboolean is_placed = world->slots[i].gpu != NO_GPU;
+        if (i >= world->running_count ? goal == GOAL_COMPACT && is_placed : !is_placed)
+            return FALSE;
+        if (i < world->running_count && !slot_equal(world->slots[i], home) &&
+            (goal == GOAL_DEPLOY || (goal == GOAL_COMPACT && is_used(world->boards[home.gpu]))))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void search(World *world, Goal goal, guint item, guint64 *best)
+{
+    if (item == world->count) {
+        if (rank_without_waste(world) < *best && keeps_to_goal(world, goal)) {
+            guint64 rank = rank_of(world, goal);
+            *best = MIN(*best, rank);
+        }
+        return;
+    }
+    if (item >= world->running_count)
+        search(world, goal, item + 1, best);
+    for (guint i = 0; i < world->gpu_count * MIG_MAX_POSITIONS; i++) {
+        Slot slot = {i / MIG_MAX_POSITIONS, i % MIG_MAX_POSITIONS};
+        if (is_open(world, item, slot)) {
+            put(world, item, slot);
+            search(world, goal, item + 1, best);
+            put(world, item, NOWHERE);
+        }
+    }
+}
+
+static guint64 best_rank(World world, Goal goal)
+{
+    for (guint i = 0; i < world.count; i++)
+        put(&world, i, NOWHERE);
+    guint64 best = G_MAXUINT64;
+    search(&world, goal, 0, &best);
+    return best;
+}
+
+static guint item_named(const cJSON *id)
+{
+    return (guint)g_ascii_strtoull(cJSON_GetStringValue(id), NULL, 10);
+}
+
+static Slot slot_in(const cJSON *object)
+{
+    return cJSON_IsNull(object)
+               ? NOWHERE
+               : (Slot){(guint)json_real_at(object, "gpu"), (guint)json_real_at(object, "start")};
+}
+
+/* Carries the plan out, checking each step and each figure, and gives its rank. */
+static guint64 check_plan(World world, Goal goal, const cJSON *plan)
+{
+    const cJSON *entry = NULL;
+    cJSON_ArrayForEach(entry, json_at(plan, "moves"))
+    {
+        guint item = item_named(json_at(entry, "id"));
+        g_assert_cmpuint(item, <, world.running_count);
+        g_assert_true(slot_equal(world.slots[item], slot_in(json_at(entry, "from"))));
+        g_assert_true(goal == GOAL_RECONFIGURE || !cJSON_IsNull(json_at(entry, "to")));
+        put(&world, item, slot_in(json_at(entry, "to")));
+    }
+    guint mentions[MAX_ITEMS] = {0};
+    cJSON_ArrayForEach(entry, json_at(plan, "placements"))
+    {
+        guint item = item_named(json_at(entry, "id"));
+        if (item >= world.running_count)
+            put(&world, item, slot_in(entry));
+        g_assert_true(slot_equal(world.slots[item], slot_in(entry)));
+        mentions[item]++;
+    }
+    cJSON_ArrayForEach(entry, json_at(plan, "unplaced")) mentions[item_named(entry)]++;
+    for (guint i = 0; i < world.count; i++)
+        g_assert_cmpuint(mentions[i], ==, 1);
+    g_assert_true(keeps_to_goal(&world, goal));
+
+    guint64 rank = rank_of(&world, goal);
+    Waste waste = total_waste(&world);
+    g_assert_cmpfloat(json_real_at(plan, "gpus_used"), ==, (guint)(rank % UNPLACED / GPU));
+    g_assert_cmpfloat(json_real_at(plan, "lower_bound"), <=, json_real_at(plan, "gpus_used"));
+    g_assert_cmpfloat(json_real_at(plan, "workloads_moved"), ==, rank % SLICE);
+    g_assert_cmpfloat(json_real_at(plan, "compute_waste"), ==, waste.compute);
+    g_assert_cmpfloat(json_real_at(plan, "memory_waste"), ==, waste.memory);
+    return rank;
+}
+
+static guint below(GRand *random, guint limit)
+{
+    return g_rand_int(random) % limit;
+}
+
+static void offer(World *world, GRand *random, gboolean with_media, gboolean running)
+{
+    const GpuModel *gpu = world->gpu;
+    guint one = below(random, gpu->profile_count), other = below(random, gpu->profile_count);
+    const MigProfile *profile = &gpu->profiles[MIN(one, other)]; /* small ones are commoner */
+    g_autofree char *id = g_strdup_printf("%u", world->count);
+    Item *item = &world->items[world->count];
+    *item = (Item){g_intern_string(id), profile->has_media && !with_media ? profile - 1 : profile,
+                   NOWHERE};
+    world->slots[world->count] = NOWHERE;
+    for (guint tries = 0; running && item->slot.gpu == NO_GPU; tries++) {
+        Slot slot = {below(random, world->gpu_count), below(random, gpu->memory_slices)};
+        if (tries == 20)
+            return;
+        if (is_open(world, world->count, slot))
+            put(world, world->count, item->slot = slot);
+    }
+    world->running_count += running;
+    world->count++;
+}
+
+/* Successive seeds go round every GPU that has MIG. */
+static World deal(const Catalog *catalog, guint seed, guint gpu_count, guint offers)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    World world = {.gpu_count = gpu_count};
+    for (guint i = seed; !world.gpu || world.gpu->profile_count == 0; i++)
+        world.gpu = catalog_gpu(catalog, i % catalog_gpu_count(catalog));
+    gboolean with_media = below(random, 4) == 0;
+    guint running = below(random, offers + 1);
+    for (guint i = 0; i < offers; i++)
+        offer(&world, random, with_media, i < running);
+    return world;
+}
+
+/* Checks every method's plan and how they stand to each other, and gives the rank of mip's. */
+static guint64 check_methods(const World *world, Goal goal, guint *stops)
+{
+    g_autoptr(Snapshot) snapshot =
+        snapshot_new(world->gpu, world->gpu_count, world->items, world->count, NULL);
+    guint64 ranks[METHODS];
+    for (int method = METHOD_MIP; method >= 0; method--) {
+        g_autoptr(Plan) plan = plan_new(snapshot, goal, method, 600);
+        g_autoptr(cJSON) json = plan_to_json(plan);
+        ranks[method] = check_plan(*world, goal, json);
+        *stops += plan->moves->len - plan->score.aims[AIM_MOVED];
+        g_assert_cmpuint(ranks[method], >=,
+                         ranks[method < METHOD_HEURISTIC ? METHOD_HEURISTIC : METHOD_MIP]);
+        g_assert_true(plan->optimal || method != METHOD_MIP);
+        if (plan->optimal)
+            g_assert_cmpuint(ranks[method] / GPU, ==, ranks[METHOD_MIP] / GPU);
+        if (ranks[method] < UNPLACED || goal == GOAL_COMPACT)
+            g_assert_cmpuint(plan->lower_bound, <=, ranks[METHOD_MIP] % UNPLACED / GPU);
+    }
+    return ranks[METHOD_MIP];
+}
+
+static void plans_are_legal_and_can_be_carried_out(void)
+{
+    g_autoptr(Catalog) catalog = catalog_load((const char *[]){NULL}, NULL);
+    guint stops = 0;
+    for (guint seed = 0; seed < 72; seed++) {
+        guint gpu_count = 1 + seed % MAX_GPUS;
+        World world = deal(catalog, seed, gpu_count, gpu_count * (1 + seed % 5));
+        for (Goal goal = 0; goal_names[goal]; goal++)
+            check_methods(&world, goal, &stops);
+    }
+    g_assert_cmpuint(stops, >, 0); /* or deadlocks went untested */
+}
+
+static void mip_equals_exhaustive_search(void)
+{
+    g_autoptr(Catalog) catalog = catalog_load((const char *[]){NULL}, NULL);
+    guint stops = 0;
+    for (guint seed = 0; seed < 90; seed++) {
+        guint gpu_count = 1 + seed / 30;
+        World world = deal(catalog, seed, gpu_count, 8 - gpu_count);
+        for (Goal goal = 0; goal_names[goal]; goal++)
+            g_assert_cmpuint(check_methods(&world, goal, &stops), ==, best_rank(world, goal));
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/plan/plans-are-legal-and-can-be-carried-out",
+                    plans_are_legal_and_can_be_carried_out);
+    g_test_add_func("/plan/mip-equals-exhaustive-search", mip_equals_exhaustive_search);
+    return g_test_run();
+}
