@@ -8,7 +8,6 @@
 #include "model/catalog.h"
 #include "plan/plan.h"
 
-#define GPU_NAME "a100-80gb"
 enum { CASES = 100, LARGE_CASES = 10, LARGE_GPUS = 400, LARGE_WORKLOADS = 1000 };
 enum { METHODS = METHOD_MIP + 1, TIME_LIMIT_S = 10 };
 static const double SHARE_IN_USE = 0.6;
@@ -143,13 +142,17 @@ static void run_size(const GpuModel *gpu, guint gpu_count, guint workloads, guin
     fflush(stdout);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc != 2) {
+        fputs("Usage: packing-experiment GPU\n", stderr);
+        return EXIT_FAILURE;
+    }
     g_autoptr(GError) error = NULL;
     g_autoptr(Catalog) catalog = catalog_load((const char *[]){NULL}, &error);
-    const GpuModel *gpu = catalog ? catalog_find_gpu(catalog, GPU_NAME, &error) : NULL;
-    if (!gpu) {
-        fprintf(stderr, "%s\n", error->message);
+    const GpuModel *gpu = catalog ? catalog_find_gpu(catalog, argv[1], &error) : NULL;
+    if (!gpu || gpu->profile_count < 2) {
+        fprintf(stderr, "%s\n", gpu ? "this GPU has no MIG" : error->message);
         return EXIT_FAILURE;
     }
     run_size(gpu, 8, 0, CASES);

@@ -58,25 +58,39 @@ void rule_free(Rule *rule)
     g_free(rule);
 }
 
+/* What the last full scan found. While the profile stays the same, only the GPUs that receive it
+ * change, so no GPU before this one can cost as little, and none after it less. */
+typedef struct {
+    const MigProfile *profile;
+    Cost cost;
+    guint gpu;
+} Cursor;
+
 static Slot choose(const Packing *packing, const Rule *rule, const MigProfile *profile,
-                   gboolean may_open)
+                   gboolean may_open, Cursor *cursor)
 {
     const Choice *choices = rule->choices[profile->index];
-    Cost least = NO_FIT;
-    Slot slot = NOWHERE;
-    for (guint gpu = 0; gpu < packing->snapshot->gpu_count && least > 0; gpu++) {
-        guint layout = packing->layouts[gpu]->index;
-        if (choices[layout].cost < least && (layout > 0 || may_open)) {
-            least = choices[layout].cost;
-            slot = (Slot){gpu, choices[layout].start};
-        }
+    guint gpu_count = packing->snapshot->gpu_count;
+    for (; cursor->profile == profile && cursor->gpu < gpu_count; cursor->gpu++) {
+        guint layout = packing->layouts[cursor->gpu]->index;
+        if (choices[layout].cost <= cursor->cost && (layout > 0 || may_open))
+            return (Slot){cursor->gpu, choices[layout].start};
     }
-    return slot;
+    *cursor = (Cursor){profile, NO_FIT, NO_GPU};
+    for (guint gpu = 0; gpu < gpu_count && cursor->cost > 0; gpu++) {
+        guint layout = packing->layouts[gpu]->index;
+        if (choices[layout].cost < cursor->cost && (layout > 0 || may_open))
+            *cursor = (Cursor){profile, choices[layout].cost, gpu};
+    }
+    return cursor->gpu == NO_GPU
+               ? NOWHERE
+               : (Slot){cursor->gpu, choices[packing->layouts[cursor->gpu]->index].start};
 }
 
 guint greedy_place(Packing *packing, const Rule *rule, const guint *items, guint count,
                    guint empty_gpus)
 {
+    Cursor cursor = {0};
     guint left = 0;
     guint hopeless = 0; /* a bit for each profile that found no room, and so never will */
     for (guint i = 0; i < count; i++) {
@@ -84,7 +98,7 @@ guint greedy_place(Packing *packing, const Rule *rule, const guint *items, guint
         if (packing->slots[items[i]].gpu != NO_GPU)
             continue;
         Slot slot = profile && !(hopeless >> profile->index & 1)
-                        ? choose(packing, rule, profile, empty_gpus > 0)
+                        ? choose(packing, rule, profile, empty_gpus > 0, &cursor)
                         : NOWHERE;
         if (slot.gpu == NO_GPU) {
             hopeless |= profile ? 1U << profile->index : 0;
@@ -122,7 +136,7 @@ void greedy_empty(Packing *packing, const Rule *rule, const guint *gpus, const g
 Packing *baseline_pack(const Snapshot *snapshot, Goal goal, RuleKind kind)
 {
     g_autoptr(Rule) rule = rule_new(snapshot, kind);
-    g_autofree guint *items = g_new(guint, snapshot->count);
+    g_autofree guint *items = g_new0(guint, snapshot->count);
     for (guint i = 0; i < snapshot->count; i++)
         items[i] = i;
 
@@ -137,7 +151,7 @@ Packing *baseline_pack(const Snapshot *snapshot, Goal goal, RuleKind kind)
         greedy_place(packing, rule, items, snapshot->count, G_MAXUINT);
         return packing;
     }
-    g_autofree guint *gpus = g_new(guint, snapshot->gpu_count);
+    g_autofree guint *gpus = g_new0(guint, snapshot->gpu_count);
     for (guint i = 0; i < snapshot->gpu_count; i++)
         gpus[i] = snapshot->gpu_count - 1 - i;
     greedy_empty(packing, rule, gpus, items);

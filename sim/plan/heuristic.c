@@ -121,12 +121,31 @@ static void compact(Search *search, const Rule *rule, int waste_weight)
     packing_keep_better(search->goal, &search->best, packing);
 }
 
+/* As found, less each workload that strands slices by being where it is. */
+static Packing *without_misplaced(const Snapshot *snapshot)
+{
+    Packing *packing = packing_new_as_found(snapshot);
+    for (guint item = 0; item < snapshot->running_count; item++) {
+        Slot slot = packing->slots[item];
+        const MigLayout *layout = packing->layouts[slot.gpu];
+        if (snapshot_waste(snapshot, layout->without[slot.start]) <
+            snapshot_waste(snapshot, layout))
+            packing_move(packing, item, NOWHERE);
+    }
+    return packing;
+}
+
+/* Starting afresh packs best, but where a lighter touch packs as well it moves far less. */
 static void reconfigure(Search *search)
 {
-    g_autoptr(Patterns) patterns = patterns_new(search->snapshot, GOAL_RECONFIGURE);
-    g_autoptr(Packing) afresh = fill(search, packing_new_empty(search->snapshot));
-    packing_keep_better(search->goal, &search->best, patterns_settle(patterns, search->best));
-    packing_keep_better(search->goal, &search->best, patterns_settle(patterns, afresh));
+    const Snapshot *snapshot = search->snapshot;
+    g_autoptr(Patterns) patterns = patterns_new(snapshot, GOAL_RECONFIGURE);
+    Packing *candidates[] = {packing_copy(search->best), fill(search, without_misplaced(snapshot)),
+                             fill(search, packing_new_empty(snapshot))};
+    for (guint i = 0; i < G_N_ELEMENTS(candidates); i++) {
+        packing_keep_better(search->goal, &search->best, patterns_settle(patterns, candidates[i]));
+        packing_keep_better(search->goal, &search->best, candidates[i]);
+    }
 }
 
 Packing *heuristic_pack(const Snapshot *snapshot, Goal goal)

@@ -19,7 +19,7 @@ static void list_mixes(Patterns *patterns)
 {
     const MigGeometry *geometry = patterns->snapshot->geometry;
     GArray *mixes = patterns->mixes = g_array_new(FALSE, FALSE, sizeof(Mix));
-    patterns->mix_of_layout = g_new(guint, mig_geometry_size(geometry));
+    patterns->mix_of_layout = g_new0(guint, mig_geometry_size(geometry));
     for (guint i = 0; i < mig_geometry_size(geometry); i++) {
         Mix mix;
         guint index = find_mix(patterns, mig_geometry_layout(geometry, i), &mix) ? 0 : NONE;

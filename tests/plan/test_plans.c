@@ -84,6 +84,8 @@ static Waste total_waste(World *world)
 {
     Waste total = {0};
     for (guint gpu = 0; gpu < world->gpu_count; gpu++) {
+        if (!is_used(world->boards[gpu]))
+            continue;
         Waste waste = least_unheld(world->gpu, world->boards[gpu], 0);
         total = (Waste){total.compute + waste.compute, total.memory + waste.memory};
     }
@@ -127,18 +129,28 @@ static gboolean keeps_to_goal(World *world, Goal goal)
 
 static void search(World *world, Goal goal, guint item, guint64 *best)
 {
+    /* Placing the rest can only make up for their being unplaced. */
+    guint64 could_gain = 0;
+    for (guint i = item; i < world->count; i++)
+        could_gain += i < world->running_count ? UNPLACED + MOVE
+                      : goal == GOAL_COMPACT   ? 0
+                                               : UNPLACED;
+    if (rank_without_waste(world) - could_gain >= *best)
+        return;
     if (item == world->count) {
-        if (rank_without_waste(world) < *best && keeps_to_goal(world, goal)) {
-            guint64 rank = rank_of(world, goal);
-            *best = MIN(*best, rank);
-        }
+        guint64 rank = keeps_to_goal(world, goal) ? rank_of(world, goal) : G_MAXUINT64;
+        *best = MIN(*best, rank);
         return;
     }
     if (item >= world->running_count)
         search(world, goal, item + 1, best);
+    if (item >= world->running_count && goal == GOAL_COMPACT)
+        return;
     for (guint i = 0; i < world->gpu_count * MIG_MAX_POSITIONS; i++) {
         Slot slot = {i / MIG_MAX_POSITIONS, i % MIG_MAX_POSITIONS};
-        if (is_open(world, item, slot)) {
+        gboolean must_stay = goal == GOAL_DEPLOY && item < world->running_count;
+        if (is_open(world, item, slot) &&
+            (!must_stay || slot_equal(slot, world->items[item].slot))) {
             put(world, item, slot);
             search(world, goal, item + 1, best);
             put(world, item, NOWHERE);
