@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "base/builtin.h"
+
 char *path_from(const char *folder, const char *path)
 {
-    if (!folder || g_path_is_absolute(path))
+    if (!folder || g_path_is_absolute(path) || g_str_has_prefix(path, BUILTIN_PREFIX))
         return g_strdup(path);
     return g_build_filename(folder, path, NULL);
 }

@@ -3,7 +3,8 @@
 
 #include <glib.h>
 
-/* `path` as seen from `folder`. It is unchanged where it is absolute or `folder` is NULL. */
+/* `path` as seen from `folder`. It is unchanged where it is absolute or built in, or `folder` is
+ * NULL. */
 char *path_from(const char *folder, const char *path);
 
 /* The relative path from one existing folder to another, whatever links lead to them. */

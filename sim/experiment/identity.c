@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/text_file.h"
 #include "base/version.h"
 #include "trial/metrics.h"
 
@@ -13,12 +12,12 @@ typedef enum {
     PART_TRACE,
     PART_POLICIES,
     PART_MODELS,
-    PART_FILES,
+    PART_CLUSTER,
     PART_COUNT,
 } Part;
 
 static const char *const part_names[PART_COUNT] = {"version",  "settings", "trace",
-                                                   "policies", "models",   "input files"};
+                                                   "policies", "models",   "cluster"};
 
 struct Identity {
     GChecksum *parts[PART_COUNT];
@@ -84,16 +83,8 @@ void identity_add_scenario(Identity *identity, const Scenario *scenario)
 {
     add_text(identity, PART_TRACE, trace_hash(scenario->trace));
     add_text(identity, PART_MODELS, catalog_hash(scenario->catalog));
-
-    TrialOptions without_models = scenario->options;
-    without_models.models = (TextList){0};
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    trial_options_add_files(&without_models, paths);
-    for (guint i = 0; i < paths->len; i++) {
-        /* The scenario has just read it, so it can fail only if it changed meanwhile. */
-        g_autofree char *text = text_file_read(paths->pdata[i], JSON_FILE_MAX_MIB, NULL);
-        add_text(identity, PART_FILES, text ? text : "");
-    }
+    for (const cJSON *input = scenario->cluster->inputs->child; input; input = input->next)
+        add_json(identity, PART_CLUSTER, input);
 }
 
 cJSON *identity_to_json(Identity *identity)

@@ -62,16 +62,10 @@ static const char *path_in(const Spec *spec, const char *path)
     return g_intern_string(found);
 }
 
-gboolean spec_trace_is_file(const char *name)
-{
-    return !g_str_equal(name, "-") && !g_str_has_prefix(name, "builtin:") &&
-           !g_str_has_prefix(name, "preset:");
-}
-
 /* A preset's name needs no prefix unless a file has that name too. */
 static const char *trace_in(const Spec *spec, const char *name)
 {
-    if (!spec_trace_is_file(name))
+    if (g_str_equal(name, "-") || g_str_has_prefix(name, "preset:"))
         return g_intern_string(name);
     const char *path = path_in(spec, name);
     GenerateOptions preset;

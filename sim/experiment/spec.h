@@ -49,6 +49,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
 /* Sets one key of `setup` from text. */
 gboolean spec_apply(const Spec *spec, const Key *key, const char *value, Setup *setup,
                     GError **error);
-
-/* Not standard input, a built-in trace or a preset. */
-gboolean spec_trace_is_file(const char *name);

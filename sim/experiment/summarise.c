@@ -70,7 +70,7 @@ static void estimate(CellSummary *cell, const Moments *moments, Covers covers)
 {
     gboolean varies = any_varies(moments->values);
     gboolean ratios_vary = varies || any_varies(moments->log_ratios);
-    if (varies)
+    if (ratios_vary)
         cell->covers = covers ? covers : COVERS_POLICY;
     for (guint i = 0; i < METRIC_COUNT; i++) {
         Interval logs = moments->has_zero[i] ? (Interval){NAN, NAN, NAN}

@@ -1,6 +1,7 @@
 #include "experiment/verdict.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "experiment/folder.h"
 #include "report/quantity.h"
@@ -13,8 +14,10 @@ static void add_mean(TextTable *table, const Metric *metric, Interval mean, Disp
 {
     ShortText value = quantity_text(metric, mean.value, unit);
     double reach = mean.high - mean.value;
+    const char *point = strchr(value.text, '.');
+    int decimals = point ? (int)strspn(point + 1, G_CSET_DIGITS) : 0;
     if (reach > 1e-9 * fabs(mean.value))
-        text_table_cell(table, "%s ±%s", value.text, quantity_text(metric, reach, unit).text);
+        text_table_cell(table, "%s ±%.*f", value.text, decimals, reach / unit.size);
     else
         text_table_cell(table, "%s", value.text);
 }

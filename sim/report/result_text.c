@@ -61,12 +61,21 @@ static gboolean is_shown(const Metric *metric, double largest)
     return metric->prominence != SHOWN_IN_FILES && !isnan(largest);
 }
 
+/* The simulated wait that a real one is to be read against; or NULL for any other metric. */
+static const Metric *simulated_twin(const Metric *metric)
+{
+    const Metric *first = METRIC_OF(recorded_wait_s.mean);
+    gboolean is_real = metric >= first && metric <= METRIC_OF(recorded_wait_s.max);
+    return is_real ? METRIC_OF(wait_s.mean) + (metric - first) : NULL;
+}
+
 static void add_value(TextTable *table, const Metric *metric, DisplayUnit unit,
                       const Result *result, const Result *first)
 {
     double value = metric_value(metric, &result->figures);
     ShortText shown = quantity_text(metric, value, unit);
-    double ratio = metric->unit == UNIT_COUNT ? NAN : value / metric_value(metric, &first->figures);
+    gboolean has_ratio = metric->unit != UNIT_COUNT && !simulated_twin(metric);
+    double ratio = has_ratio ? value / metric_value(metric, &first->figures) : NAN;
     if (result == first)
         text_table_cell(table, "%s", shown.text);
     else
@@ -85,7 +94,9 @@ static void append_columns(GString *text, Result *const *results, guint count, g
         double largest = largest_value(metric, results, count);
         if (!is_shown(metric, largest))
             continue;
-        DisplayUnit unit = display_unit(metric->unit, largest);
+        const Metric *twin = simulated_twin(metric);
+        DisplayUnit unit =
+            display_unit(metric->unit, twin ? largest_value(twin, results, count) : largest);
         text_table_cell(table, "%s", metric_heading(metric, unit).text);
         for (guint i = from; i < to; i++)
             add_value(table, metric, unit, results[i], results[0]);

@@ -1,5 +1,7 @@
 #include "trial/basis.h"
 
+#include <math.h>
+
 static void append_span(GString *text, Micros span)
 {
     DisplayUnit unit = display_unit(UNIT_SECONDS, micros_to_s(span));
@@ -32,7 +34,7 @@ static void describe_cluster(GString *text, const Scenario *scenario)
     double capacity_gpu_s =
         micros_to_s(jobs->last_submit - jobs->first_submit) * cluster_spec_gpu_count(cluster->spec);
     if (capacity_gpu_s > 0)
-        g_string_append_printf(text, " The jobs ask for %.3g times its whole GPUs.",
+        g_string_append_printf(text, " The load, in whole GPUs, is %.3g.",
                                jobs->demand_gpu_s / capacity_gpu_s);
 }
 
@@ -46,14 +48,16 @@ static void describe_jobs(GString *text, const Scenario *scenario, const Figures
                                options->score_window.text, scored);
     if (figures->jobs.app_assigned > 0)
         g_string_append_printf(text,
-                               "%.0f of %.0f name no application, and were given one by a draw "
-                               "(seed %u) or by their figures.",
+                               "%.0f of %.0f name no application, so theirs was drawn (seed %u) or "
+                               "matched to their figures.",
                                figures->jobs.app_assigned, scored, options->jobs.seed);
     else
         g_string_append(text, "Each names its application.");
     if (figures->jobs.estimate_missing > 0)
         g_string_append_printf(text, " %.0f give no estimate, so the queue knows their durations.",
                                figures->jobs.estimate_missing);
+    if (!isnan(figures->recorded_wait_s.mean))
+        g_string_append(text, " Real waits are as recorded, on the trace's own cluster.");
 }
 
 static GPtrArray *gpu_types(const ClusterSpec *cluster)
@@ -80,7 +84,8 @@ static void describe_models(GString *text, const Scenario *scenario)
         apps_by_provenance[weakest]++;
     }
 
-    const char *lead = "Speed and power are predicted. Applications, by their weakest parameter:";
+    const char *lead =
+        "Speed and power come from models. Applications, by their weakest parameter:";
     for (Provenance provenance = 0; provenance <= PROVENANCE_ASSUMED; provenance++) {
         if (apps_by_provenance[provenance] > 0) {
             g_string_append_printf(text, "%s %u %s", lead, apps_by_provenance[provenance],

@@ -1,0 +1,219 @@
+/* Where trials run, and what interrupts them, never changes the results. */
+#include <gio/gio.h>
+#include <glib/gstdio.h>
+
+#include "support/csv_rows.h"
+#include "support/files.h"
+#include "support/program.h"
+#include "support/sweeps.h"
+
+#define EXPERIMENT                                                                                 \
+    "--gpus 4 --policies exclusive,mig-offload --grid alpha=0,1 --grid load=0.8,1.5 "              \
+    "--resample 10m --model-noise 0.1 --seeds 5"
+
+static const char *reference(void)
+{
+    const char *folder = scratch_path("reference");
+    sweep_succeeds("%s " EXPERIMENT " --threads 1 --out %s", sweep_trace(), folder);
+    return folder;
+}
+
+/* All that the folder's journals hold. */
+static char *journal_text(const char *folder)
+{
+    GString *text = g_string_new(NULL);
+    const char *trials = path_within(folder, "trials");
+    g_autoptr(GDir) listing = g_dir_open(trials, 0, NULL);
+    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *part = file_text(path_within(trials, name));
+        g_string_append(text, part);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static guint journal_lines(const char *folder)
+{
+    g_autofree char *text = journal_text(folder);
+    guint count = 0;
+    for (const char *at = text; *at; at++)
+        count += *at == '\n';
+    return count;
+}
+
+/* Runs a shell line in which "$0" is the program. */
+static GSubprocess *start_shell(const char *line)
+{
+    const char *program = g_getenv("SLICESIM");
+    return g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_PIPE,
+                            NULL, "sh", "-c", line, program ? program : "build/slicesim", NULL);
+}
+
+static void test_threads(void)
+{
+    const char *folder = scratch_path("threads");
+    sweep_succeeds("%s " EXPERIMENT " --threads 2 --out %s", sweep_trace(), folder);
+    assert_same_tables(folder, reference());
+}
+
+static void test_shards(void)
+{
+    const char *folder = scratch_path("shards");
+    const guint order[] = {2, 0, 1};
+    for (guint i = 0; i < G_N_ELEMENTS(order); i++) {
+        g_assert_false(g_file_test(path_within(folder, "trials.csv"), G_FILE_TEST_EXISTS));
+        sweep_succeeds("%s " EXPERIMENT " --shard %u/3 --out %s", sweep_trace(), order[i], folder);
+        g_assert_cmpuint(journal_lines(folder), ==, 10 * (i + 1));
+    }
+    assert_same_tables(folder, reference());
+}
+
+static void test_shards_at_once(void)
+{
+    const char *folder = scratch_path("together");
+    g_autofree char *line = g_strdup_printf("for i in 0 1 2; do \"$0\" sweep %s " EXPERIMENT
+                                            " --shard $i/3 --out %s & done; wait",
+                                            sweep_trace(), folder);
+    g_autoptr(GSubprocess) shell = start_shell(line);
+    g_autofree char *errors = NULL;
+    g_assert_true(g_subprocess_communicate_utf8(shell, NULL, NULL, NULL, &errors, NULL));
+    g_assert_cmpstr(errors, ==, "");
+    assert_same_tables(folder, reference());
+}
+
+/* The policy prints more than a pipe holds, and nobody reads it, so the sweep stops at its first
+ * trial of that policy, with the baseline's three in the journal. */
+static void test_killed(void)
+{
+    const char *policy = scratch_file(
+        "talker.lua",
+        "return { about = '', score = function() print(('x'):rep(20000)) return 1 end }");
+    const char *folder = scratch_path("killed");
+    g_autofree char *command = g_strdup_printf(
+        "sweep %s --gpus 4 --policies exclusive,%s --seeds 3 --threads 1", sweep_trace(), policy);
+    g_autofree char *line = g_strdup_printf("exec \"$0\" %s --out %s", command, folder);
+    g_autoptr(GSubprocess) sweep = start_shell(line);
+    for (guint waited_ms = 0; journal_lines(folder) < 3; waited_ms += 10) {
+        g_assert_cmpuint(waited_ms, <, 60000);
+        g_usleep(10000);
+    }
+    g_subprocess_force_exit(sweep);
+    g_assert_true(g_subprocess_wait(sweep, NULL, NULL));
+    g_assert_cmpuint(journal_lines(folder), ==, 3);
+
+    g_autoptr(ProgramRun) resumed = program_run("%s --out %s", command, folder);
+    g_autoptr(ProgramRun) whole = program_run("%s --out %s", command, scratch_path("unkilled"));
+    g_assert_cmpint(resumed->status, ==, 0);
+    g_assert_cmpuint(journal_lines(folder), ==, 6);
+    assert_same_tables(folder, scratch_path("unkilled"));
+}
+
+/* A limit on the size of files cuts the journal in the middle of a line, as a full disk does. */
+static void test_full_disk(void)
+{
+    const char *folder = scratch_path("full");
+    g_autofree char *line = g_strdup_printf(
+        "ulimit -f 8; exec \"$0\" sweep %s " EXPERIMENT " --out %s", sweep_trace(), folder);
+    g_autoptr(GSubprocess) sweep = start_shell(line);
+    g_autofree char *errors = NULL;
+    g_assert_true(g_subprocess_communicate_utf8(sweep, NULL, NULL, NULL, &errors, NULL));
+    g_assert_cmpint(g_subprocess_get_exit_status(sweep), ==, 1);
+    assert_matches(errors, "*cannot write*the same command runs the rest*");
+    g_assert_cmpuint(journal_lines(folder), >, 0);
+    g_assert_false(g_file_test(path_within(folder, "trials.csv"), G_FILE_TEST_EXISTS));
+
+    sweep_succeeds("%s " EXPERIMENT " --out %s", sweep_trace(), folder);
+    g_assert_cmpuint(journal_lines(folder), ==, 30);
+    assert_same_tables(folder, reference());
+}
+
+static void test_stored_spec(void)
+{
+    const char *spec = path_within(reference(), "spec.json");
+    sweep_succeeds("--spec %s --out %s", spec, scratch_path("again"));
+    assert_same_tables(scratch_path("again"), reference());
+    sweep_succeeds("--spec %s --out %s", spec, reference());
+    g_assert_cmpuint(journal_lines(reference()), ==, 30);
+}
+
+static void append_to_file(const char *path, const char *more)
+{
+    g_autofree char *text = file_text(path);
+    g_autofree char *longer = g_strconcat(text, more, NULL);
+    g_assert_true(g_file_set_contents(path, longer, -1, NULL));
+}
+
+static void test_changed_inputs(void)
+{
+    g_autofree char *builtin_apps = file_text("models/apps-gh200.json");
+    g_autofree char *builtin_policy = file_text("policies/mig.lua");
+    const char *trace = scratch_file("changing.csv", "job_id,submit_s,duration_s,gpus\na,0,5,1\n");
+    const char *policy = scratch_file("changing.lua", builtin_policy);
+    const char *models = scratch_file("models.json", builtin_apps);
+    const char *cluster = scratch_file(
+        "cluster.json", "{\"nodes\": [{\"count\": 1, \"gpu\": \"gh200-96gb\", \"gpus\": 2}]}");
+    g_autofree char *command =
+        g_strdup_printf("%s --policies %s --models %s --cluster %s --out %s", trace, policy, models,
+                        cluster, scratch_path("changing"));
+    sweep_succeeds("%s", command);
+    sweep_succeeds("--queue easy %s", command);
+
+    /* Each change stays, so they go from the last part that is compared to the first. */
+    append_to_file(cluster, "\n");
+    program_refuses(2, "different experiment*the cluster", "sweep %s", command);
+    append_to_file(models, "\n");
+    program_refuses(2, "different experiment*the models", "sweep %s", command);
+    append_to_file(policy, "-- changed\n");
+    program_refuses(2, "different experiment*the policies", "sweep %s", command);
+    append_to_file(trace, "b,1,5,1\n");
+    program_refuses(2, "different experiment*the trace", "sweep %s", command);
+    const char *others[] = {"--seeds 2", "--queue fifo", "--set alpha=1", "--grid alpha=0.1"};
+    for (guint i = 0; i < G_N_ELEMENTS(others); i++)
+        program_refuses(2, "different experiment*the settings", "sweep %s %s", command, others[i]);
+}
+
+static void test_others_files_are_safe(void)
+{
+    const char *folder = scratch_path("taken");
+    g_mkdir(folder, 0777);
+    scratch_file("taken/summary.csv", "mine");
+    program_refuses(2, "summary.csv is not this sweep's", "sweep %s --out %s", sweep_trace(),
+                    folder);
+    const char *spec = scratch_file("taken/spec.json", "{\"trace\": \"../sweep.csv\"}");
+    program_refuses(2, "spec.json was not written by a sweep", "sweep --spec %s --out %s", spec,
+                    folder);
+    program_refuses(2, "cannot make the folder", "sweep --spec %s --out %s", spec, spec);
+}
+
+static void test_failed_trials(void)
+{
+    const char *policy = scratch_file(
+        "fragile.lua", "return { about = '', params = { x = { default = 0, help = '' } },\n"
+                       "  score = function(job, option, params)\n"
+                       "    assert(params.x ~= 2, 'not two') return option.speed end }");
+    const char *folder = scratch_path("failing");
+    for (guint attempt = 0; attempt < 2; attempt++) {
+        g_autoptr(ProgramRun) run = program_run(
+            "sweep %s --gpus 4 --policies exclusive,%s --grid x=1,2,3 --seeds 2 --out %s",
+            sweep_trace(), policy, folder);
+        g_assert_cmpint(run->status, ==, 1);
+        assert_matches(run->err, "*fragile.lua:3: not two*x=2 with seed 1*2 of the sweep's 8*");
+        g_autoptr(cJSON) trials = csv_rows_read(path_within(folder, "trials.csv"));
+        g_assert_cmpint(cJSON_GetArraySize(trials), ==, 6);
+        csv_rows_find(trials, "x=3 seed=2");
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/resume/threads", test_threads);
+    g_test_add_func("/resume/shards", test_shards);
+    g_test_add_func("/resume/shards-at-once", test_shards_at_once);
+    g_test_add_func("/resume/killed", test_killed);
+    g_test_add_func("/resume/full-disk", test_full_disk);
+    g_test_add_func("/resume/stored-spec", test_stored_spec);
+    g_test_add_func("/resume/changed-inputs", test_changed_inputs);
+    g_test_add_func("/resume/others-files-are-safe", test_others_files_are_safe);
+    g_test_add_func("/resume/failed-trials", test_failed_trials);
+    return g_test_run();
+}
