@@ -21,12 +21,9 @@ static char *skip_blanks(char *at, char delimiter)
 
 static char *find_cell_end(char *at, char delimiter)
 {
-    for (;; at++) {
-        while ((guchar)*at > '\r' && *at != delimiter)
-            at++;
-        if (*at == delimiter || ends_line(*at) || (*at == '\t' && delimiter == ' '))
-            return at;
-    }
+    while (*at != delimiter && !ends_line(*at) && !(*at == '\t' && delimiter == ' '))
+        at++;
+    return at;
 }
 
 /* Where the cell that `quote` opens ends; NULL unless a quote closes it just there. */
@@ -53,7 +50,7 @@ static char *unquote(char *quote, guint *lines)
 
 /* Adds the cell at `*cursor`. Leaves the cursor on the character that ended it, which it returns
  * because the cell's NUL may have replaced it. */
-static char take_cell(Cells *cells, const Dialect *dialect, char **cursor)
+G_GNUC_NO_INLINE static char take_any_cell(Cells *cells, const Dialect *dialect, char **cursor)
 {
     char *text = skip_blanks(*cursor, dialect->delimiter);
     char *stop = NULL, *text_end = NULL;
@@ -64,11 +61,12 @@ static char take_cell(Cells *cells, const Dialect *dialect, char **cursor)
         else
             cells->fault = "a quote opens a cell but none closes it";
     }
-    if (!stop) {
+    if (!stop)
         stop = text_end = find_cell_end(text, dialect->delimiter);
-        while (text_end > text && is_blank(text_end[-1]))
-            text_end--;
-    }
+    while (text_end > text && is_blank(text_end[-1]))
+        text_end--;
+    while (text < text_end && is_blank(*text))
+        text++;
     char ender = *stop;
     *text_end = '\0';
     if (cells->count < CELLS_MAX)
@@ -76,6 +74,22 @@ static char take_cell(Cells *cells, const Dialect *dialect, char **cursor)
     else
         cells->fault = "the row has more than the limit of 1024 cells";
     *cursor = stop;
+    return ender;
+}
+
+/* The same, with a short way for a cell that has no blanks or quotes to remove. */
+static inline char take_cell(Cells *cells, const Dialect *dialect, char **cursor)
+{
+    char delimiter = dialect->delimiter;
+    char *at = *cursor;
+    while ((guchar)*at > '"' && *at != delimiter)
+        at++;
+    char ender = *at;
+    if ((ender != delimiter && ender != '\n') || delimiter == ' ' || cells->count == CELLS_MAX)
+        return take_any_cell(cells, dialect, cursor);
+    *at = '\0';
+    cells->text[cells->count++] = *cursor;
+    *cursor = at;
     return ender;
 }
 

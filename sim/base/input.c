@@ -18,12 +18,13 @@ struct Stage {
     GConverter *converter;
     const char *encoding; /* what the converter undoes */
     gboolean ended;
-    char window[WINDOW_BYTES + 1];
+    char window[]; /* of WINDOW_BYTES and a NUL */
 };
 
 static Stage *stage_new(const char *name)
 {
-    Stage *stage = g_new0(Stage, 1);
+    Stage *stage = g_malloc(sizeof *stage + WINDOW_BYTES + 1);
+    *stage = (Stage){0};
     stage->input = (Input){g_intern_string(name), stage->window, stage->window, .line = 1};
     return stage;
 }

@@ -40,6 +40,8 @@ static gboolean rewrite_number(const char *text, char mark, char plain[PLAIN_NUM
 
 char spelling_decimal_mark(const char *text)
 {
+    if (!strpbrk(text, ".,"))
+        return 0;
     char plain[PLAIN_NUMBER_SIZE];
     gboolean with_point = rewrite_number(text, '.', plain);
     if (with_point == rewrite_number(text, ',', plain))

@@ -1,45 +1,23 @@
 #include "base/table.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "base/csv_text.h"
 #include "base/error.h"
 #include "base/spelling.h"
-#include "base/table_header.h"
+#include "base/table_private.h"
 
-enum { MARK_SAMPLE_BYTES = 64 << 10, EXACT_DIGITS = 15 };
-
-typedef struct {
-    char *name;   /* the reader's */
-    int position; /* in the file; -1 where it is not there */
-} Column;
-
-struct Table {
-    Input *input, *owned_input;
-    TableHeader *header;
-    Column *columns;
-    guint column_count;
-    int free_text; /* a position, or -1 */
-    const char *comments[4];
-    char decimal_mark; /* as the first rows show it; 0 where they do not */
-    gboolean has_dates, has_seconds;
-    gboolean broken; /* nothing more can be read */
-    GError *fault;
-    guint64 line;
-    Cells row;
-};
+enum { MARK_SAMPLE_BYTES = 64 << 10 };
 
 guint table_add_column(Table *table, const char *name)
 {
-    table->columns = g_renew(Column, table->columns, table->column_count + 1);
-    table->columns[table->column_count] =
-        (Column){g_strndup(name, strcspn(name, "|")), table_header_position(table->header, name)};
+    table->columns = g_renew(TableColumn, table->columns, table->column_count + 1);
+    table->columns[table->column_count] = (TableColumn){g_strndup(name, strcspn(name, "|")),
+                                                        table_header_position(table->header, name)};
     return table->column_count++;
 }
 
 /* "1,234" and "1.234" take their meaning from numbers such as "0,5" or "12.25" in the same file. */
-static char find_decimal_mark(Table *table)
+static char find_decimal_mark(Table *table, guint text_columns)
 {
     gsize length = MIN(table->input->end - table->input->at, MARK_SAMPLE_BYTES);
     g_autofree char *sample = g_strndup(table->input->at, length);
@@ -49,7 +27,8 @@ static char find_decimal_mark(Table *table)
         at = cells_split(&table->row, &table->header->dialect, at, end);
         gboolean is_cut = at == end && length == MARK_SAMPLE_BYTES;
         for (guint column = 0; column < table->column_count && !mark && !is_cut; column++)
-            mark = spelling_decimal_mark(table_text(table, column));
+            if (column >= 32 || !(text_columns >> column & 1))
+                mark = spelling_decimal_mark(table_text(table, column));
     }
     table->row.count = 0;
     return mark;
@@ -83,7 +62,9 @@ Table *table_new(Input *input, const TableSpec *spec, GError **error)
         table_add_column(table, *name);
     table->free_text = spec->free_text ? table_header_position(header, spec->free_text) : -1;
     memcpy(table->comments, spec->comments, sizeof table->comments);
-    table->decimal_mark = find_decimal_mark(table);
+    table->decimal_mark = find_decimal_mark(table, spec->text_columns);
+    table->has_points =
+        table->decimal_mark ? table->decimal_mark == '.' : header->dialect.delimiter != ';';
     return g_steal_pointer(&table);
 }
 
@@ -235,6 +216,14 @@ static void check_row(Table *table)
         row->count = 0;
 }
 
+/* A quick test that nearly all rows pass, and that no filler or malformed row does. */
+static gboolean is_ordinary(const Table *table)
+{
+    const Cells *row = &table->row;
+    return row->count == table->header->count && !row->fault && g_ascii_isdigit(*row->text[0]) &&
+           *row->text[0] != *table->header->names[0];
+}
+
 gboolean table_next(Table *table)
 {
     Input *input = table->input;
@@ -250,6 +239,8 @@ gboolean table_next(Table *table)
             set_fault(table, g_strdup_printf("the line is longer than the limit of %d KiB",
                                              INPUT_LINE_MAX >> 10));
             table->broken = TRUE;
+        } else if (is_ordinary(table)) {
+            return TRUE;
         } else if (!is_filler(table)) {
             check_row(table);
             return TRUE;
@@ -257,158 +248,4 @@ gboolean table_next(Table *table)
     }
     table->row.count = 0;
     return FALSE;
-}
-
-const char *table_text(const Table *table, guint column)
-{
-    guint position = (guint)table->columns[column].position;
-    if (position >= table->row.count)
-        return "";
-    const char *text = table->row.text[position];
-    return *text == '\'' ? csv_unguard(text) : text;
-}
-
-void table_need(Table *table, guint column)
-{
-    if (spelling_is_missing(table_text(table, column)))
-        table_fault(table, column, "it needs a value");
-}
-
-/* Whether a point in a number is sure to be its decimal mark. */
-static gboolean has_decimal_points(const Table *table)
-{
-    return table->decimal_mark ? table->decimal_mark == '.'
-                               : table->header->dialect.delimiter != ';';
-}
-
-/* The length of `text` without the unit that ends the column's name, as in "_gib" or "[W]". */
-static gsize length_without_unit(const char *text, const char *name)
-{
-    gsize length = strlen(text);
-    const char *before_unit = strrchr(name, '[') ? strrchr(name, '[') : strrchr(name, '_');
-    gsize unit_length = before_unit ? strcspn(before_unit + 1, "]") : 0;
-    if (unit_length == 0 || unit_length >= length ||
-        g_ascii_strncasecmp(text + length - unit_length, before_unit + 1, unit_length) != 0)
-        return length;
-    return length - unit_length;
-}
-
-/* Rewrites the first `length` bytes of the cell as a plain number, or sets the fault. */
-static gboolean read_number(Table *table, guint column, gsize length, const char *expected,
-                            char plain[PLAIN_NUMBER_SIZE])
-{
-    g_autofree char *text = g_strstrip(g_strndup(table_text(table, column), length));
-    char mark = table->decimal_mark;
-    gboolean has_semicolons = table->header->dialect.delimiter == ';';
-    if (!mark && !strchr(text, has_semicolons ? '.' : ','))
-        mark = has_semicolons ? ',' : '.';
-    Spelling spelling = spelling_plain_number(text, mark, plain);
-    if (spelling == SPELLING_AMBIGUOUS)
-        table_fault(table, column,
-                    "nothing in the file shows whether that mark is a decimal mark "
-                    "or separates thousands; save it with commas between cells and plain numbers");
-    else if (spelling == SPELLING_WRONG)
-        table_fault(table, column, "it must be %s", expected);
-    return spelling == SPELLING_OK;
-}
-
-/* Few enough digits that one division rounds correctly, which is far quicker than strtod. */
-static gboolean parse_short_decimal(const char *text, gboolean allow_point, double *value)
-{
-    guint64 digits = 0, scale = 1;
-    const char *at = text;
-    for (; *at >= '0' && *at <= '9'; at++)
-        digits = 10 * digits + (*at - '0');
-    if (at > text && *at == '.' && allow_point)
-        for (at++; *at >= '0' && *at <= '9'; at++, scale *= 10)
-            digits = 10 * digits + (*at - '0');
-    if (*at || at == text || at - text > EXACT_DIGITS)
-        return FALSE;
-    *value = (double)digits / (double)scale;
-    return TRUE;
-}
-
-double table_real(Table *table, guint column, double min, double max)
-{
-    const char *text = table_text(table, column);
-    double value = NAN;
-    if (!parse_short_decimal(text, has_decimal_points(table), &value)) {
-        char plain[PLAIN_NUMBER_SIZE];
-        if (spelling_is_missing(text) ||
-            !read_number(table, column, length_without_unit(text, table->columns[column].name),
-                         "a number", plain))
-            return NAN;
-        value = g_ascii_strtod(plain, NULL) + 0.0; /* which turns -0 into 0 */
-    }
-    if (value >= min && value <= max)
-        return value;
-    table_fault(table, column, "it must be from %.15g to %.15g", min, max);
-    return NAN;
-}
-
-static gboolean read_plain_seconds(const Table *table, const char *text, Micros *time)
-{
-    return *text && (has_decimal_points(table) || !strchr(text, '.')) &&
-           parse_seconds(text, time) && *time >= 0;
-}
-
-static Micros read_spelled_seconds(Table *table, guint column, const char *expected)
-{
-    const char *text = table_text(table, column);
-    Micros time = MICROS_NONE;
-    /* Not with one colon: 1:30 may be minutes or hours. */
-    if (strchr(text, ':') != strrchr(text, ':') && parse_clock_time(text, &time))
-        return time;
-    gsize length = strlen(text);
-    const char *unit = strchr("smhd", text[length - 1]) ? &text[--length] : "";
-    char plain[PLAIN_NUMBER_SIZE];
-    if (!read_number(table, column, length, expected, plain))
-        return MICROS_NONE;
-    g_autofree char *with_unit = g_strconcat(plain, unit, NULL);
-    if (parse_time(with_unit, &time) && time >= 0)
-        return time;
-    table_fault(table, column,
-                *plain == '-' ? "it must not be negative" : "it must be under 3,000 years");
-    return MICROS_NONE;
-}
-
-Micros table_duration(Table *table, guint column)
-{
-    const char *text = table_text(table, column);
-    Micros time = MICROS_NONE;
-    if (read_plain_seconds(table, text, &time))
-        return time;
-    return spelling_is_missing(text) ? MICROS_NONE
-                                     : read_spelled_seconds(table, column, "a number of seconds");
-}
-
-Micros table_instant(Table *table, guint column)
-{
-    const char *text = table_text(table, column);
-    Micros time = MICROS_NONE;
-    Spelling date = SPELLING_WRONG;
-    if (!read_plain_seconds(table, text, &time)) {
-        if (spelling_is_missing(text))
-            return MICROS_NONE;
-        date = parse_date(text, &time);
-        if (date == SPELLING_AMBIGUOUS)
-            table_fault(table, column,
-                        "either the day or the month may come first; write dates as 2024-01-31");
-        else if (date == SPELLING_WRONG)
-            time = read_spelled_seconds(
-                table, column, "a number of seconds, or a date such as 2024-01-31 09:30:00");
-    }
-    gboolean is_date = date == SPELLING_OK;
-    if (is_date ? table->has_seconds : table->has_dates)
-        table_fault(table, column, "earlier times in the file are %s",
-                    is_date ? "seconds" : "dates");
-    if (table->fault)
-        return MICROS_NONE;
-    *(is_date ? &table->has_dates : &table->has_seconds) = TRUE;
-    return time;
-}
-
-gboolean table_has_dates(const Table *table)
-{
-    return table->has_dates;
 }

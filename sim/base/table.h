@@ -25,7 +25,9 @@ typedef struct {
     guint required; /* so many of them, from the first, must be in the file */
 
     /* The rest is for unusual files. */
-    const char *header;    /* the names, where the file has no header line */
+    const char *header; /* the names, where the file has no header line */
+    guint
+        text_columns; /* a bit for each whose cells, such as ids, say nothing of the decimal mark */
     const char *free_text; /* the column that surplus delimiters belong to */
     char delimiter;        /* 0 to detect it; ' ' for runs of blanks, with surplus cells ignored */
     const char *comments[4]; /* how the lines to pass over begin */

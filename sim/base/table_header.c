@@ -87,13 +87,24 @@ static TableHeader *given_header(const Input *input, const TableSpec *spec)
     return header;
 }
 
+/* Whether no later line need be looked at. */
+static gboolean is_complete(const TableHeader *header, const TableSpec *spec)
+{
+    guint needed = spec->required ? spec->required : g_strv_length((char **)spec->columns);
+    gboolean complete = header->found >= needed;
+    for (guint i = 0; complete && i < needed; i++)
+        complete = table_header_position(header, spec->columns[i]) >= 0;
+    return complete;
+}
+
 TableHeader *table_header_find(const Input *input, const TableSpec *spec)
 {
     if (spec->header)
         return given_header(input, spec);
     TableHeader *best = header_of_line("", spec);
     const char *at = input->at;
-    for (guint lines = 1; lines <= MOST_LINES_ABOVE_HEADER && *at; lines++) {
+    for (guint lines = 1; lines <= MOST_LINES_ABOVE_HEADER && *at && !is_complete(best, spec);
+         lines++) {
         g_autofree char *line = g_strndup(at, strcspn(at, "\r\n"));
         at += strlen(line);
         at += at[0] == '\r' && at[1] == '\n' ? 2 : at[0] != '\0';

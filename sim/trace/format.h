@@ -70,5 +70,5 @@ gboolean reading_table(Reading *reading, const TableSpec *spec, ReadRow *read_ro
 
 /* For JSON: `read_job` fills `row`, which comes blank, from `object`. Its errors name no place. */
 typedef gboolean ReadJob(const cJSON *object, TraceRow *row, void *state, GError **error);
-gboolean reading_take_object(Reading *reading, const cJSON *object, guint64 line, ReadJob *read_job,
+gboolean reading_take_object(Reading *reading, cJSON *object, guint64 line, ReadJob *read_job,
                              void *state, GError **error);

@@ -156,6 +156,7 @@ static void read_task(Table *table, TraceRow *row, void *state)
 {
     Joins *joins = state;
     TraceRecord *job = &row->job;
+    table_need(table, JOB_NAME);
     job->id = task_id(joins, table);
     double instances = table_real(table, INSTANCES, 0, RECORD_MAX_GPUS);
     double gpu_percent = table_real(table, GPU_PERCENT, 0, MOST_PERCENT);

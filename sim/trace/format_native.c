@@ -24,9 +24,9 @@ enum {
 #define LEAST_EPOCH_TIME (1000000000 * MICROS_PER_S)
 
 typedef struct {
-    const char *names[COLUMN_COUNT + 1]; /* in the file */
-    double factors[COLUMN_COUNT];        /* from the file's units to ours */
-    gboolean present[COLUMN_COUNT];      /* saves asking for each absent cell of each row */
+    const char *names[COLUMN_COUNT + 1];                  /* in the file */
+    double factors[COLUMN_COUNT], divisors[COLUMN_COUNT]; /* from the file's units to ours */
+    gboolean present[COLUMN_COUNT]; /* saves asking for each absent cell of each row */
     /* Another program's log has rows that are no jobs, where in our own format they are mistakes.
      */
     gboolean is_mapped;
@@ -39,11 +39,12 @@ static Mapping native_mapping(void)
     for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
         mapping.names[FIRST_FIGURE + figure] = figure_name(figure);
     for (guint column = 0; column < COLUMN_COUNT; column++)
-        mapping.factors[column] = 1;
+        mapping.factors[column] = mapping.divisors[column] = 1;
     return mapping;
 }
 
-/* Reads "duration_s=minutes*60" or "sm_activity=percent/100", and overwrites `pair`. */
+/* Reads "duration_s=minutes*60" or "sm_activity=percent/100", and keeps pointers into `pair`, which
+ * it overwrites. */
 static gboolean map_column(Mapping *mapping, char *pair, gboolean *named, GError **error)
 {
     char *source = strchr(pair, '=');
@@ -61,12 +62,12 @@ static gboolean map_column(Mapping *mapping, char *pair, gboolean *named, GError
     char *sign = strrchr(source, '*') ? strrchr(source, '*') : strrchr(source, '/');
     double factor = 1;
     if (sign && parse_real(g_strstrip(sign + 1), &factor)) {
-        mapping->factors[column] = *sign == '/' ? 1 / factor : factor;
+        (*sign == '/' ? mapping->divisors : mapping->factors)[column] = factor;
         *sign = '\0';
         if (!(factor >= 1e-12 && factor <= 1e12))
             return fail_input(error, "the factor for %s must be from 1e-12 to 1e12", pair);
     }
-    mapping->names[column] = g_intern_string(g_strstrip(source));
+    mapping->names[column] = g_strstrip(source);
     named[column] = TRUE;
     return TRUE;
 }
@@ -75,20 +76,22 @@ static double read_real(Table *table, const Mapping *mapping, guint column, doub
 {
     if (!mapping->present[column])
         return NAN;
-    double factor = mapping->factors[column];
-    return MIN(max, factor * table_real(table, column, 0, max / factor));
+    double factor = mapping->factors[column], divisor = mapping->divisors[column];
+    if (factor == divisor)
+        return table_real(table, column, 0, max);
+    double value = table_real(table, column, 0, max * divisor / factor) * factor / divisor;
+    return value > max ? max : value; /* by rounding alone */
 }
 
 static Micros read_time(Table *table, const Mapping *mapping, guint column)
 {
     if (!mapping->present[column])
         return MICROS_NONE;
-    double factor = mapping->factors[column];
-    if (factor == 1)
+    if (mapping->factors[column] == mapping->divisors[column])
         return column == DURATION || column == ESTIMATE ? table_duration(table, column)
                                                         : table_instant(table, column);
-    double count = table_real(table, column, 0, micros_to_s(MICROS_INPUT_MAX) / factor);
-    return isnan(count) ? MICROS_NONE : llround(count * (factor * MICROS_PER_S));
+    double seconds = read_real(table, mapping, column, micros_to_s(MICROS_INPUT_MAX));
+    return isnan(seconds) ? MICROS_NONE : llround(seconds * MICROS_PER_S);
 }
 
 static gboolean read_fixed_time(Table *table)
@@ -144,9 +147,8 @@ static void read_row(Table *table, TraceRow *row, void *state)
         row_set_run(row, job->recorded_start, read_time(table, mapping, END));
 }
 
-static gboolean map_columns(Mapping *mapping, const char *text, gboolean *named, GError **error)
+static gboolean map_columns(Mapping *mapping, char **pairs, gboolean *named, GError **error)
 {
-    g_auto(GStrv) pairs = g_strsplit(text, ",", -1);
     for (char **pair = pairs; *pair; pair++)
         if (!map_column(mapping, *pair, named, error))
             return fail_within(error, "--columns: ");
@@ -156,8 +158,6 @@ static gboolean map_columns(Mapping *mapping, const char *text, gboolean *named,
         mapping->names[DURATION] = "";
         named[START] = TRUE;
     }
-    for (guint column = 0; column < REQUIRED; column++)
-        named[column] = *mapping->names[column] != '\0';
     return TRUE;
 }
 
@@ -174,14 +174,20 @@ static gboolean read_native(Reading *reading, GError **error)
     Mapping mapping = native_mapping();
     gboolean named[COLUMN_COUNT] = {0};
     mapping.is_mapped = reading->options->columns && !reading->header;
-    if (mapping.is_mapped && !map_columns(&mapping, reading->options->columns, named, error))
+    g_auto(GStrv) pairs = g_strsplit(mapping.is_mapped ? reading->options->columns : "", ",", -1);
+    if (!map_columns(&mapping, pairs, named, error))
         return FALSE;
-    TableSpec spec = {mapping.names, mapping.is_mapped ? 0 : REQUIRED};
+    TableSpec spec = {mapping.names, mapping.is_mapped ? 0 : REQUIRED,
+                      .text_columns = 1 << ID | 1 << USER | 1 << APP};
     g_autoptr(Table) table = reading_open_table(reading, &spec, error);
     if (!table)
         return FALSE;
     for (guint column = 0; column < COLUMN_COUNT; column++) {
         mapping.present[column] = table_has(table, column);
+        if (!mapping.present[column] && !named[column] && column < REQUIRED &&
+            *mapping.names[column])
+            return fail_input(error, "%s: --columns: nothing is mapped to %s", reading->input->name,
+                              mapping.names[column]);
         if (named[column] && !mapping.present[column]) {
             error_set_unknown(error, "column", mapping.names[column], table_names(table));
             return fail_within(error, "%s: --columns: ", reading->input->name);

@@ -142,7 +142,7 @@ static gboolean read_dump(Reading *reading, GError **error)
             "%s: this is sacct's aligned output, which cuts cells short; run it with --parsable2",
             reading->input->name);
     g_autoptr(SlurmRuns) runs = slurm_runs_new(reading);
-    TableSpec spec = {columns, ALLOCATED + 1, .free_text = "JobName"};
+    TableSpec spec = {columns, ALLOCATED + 1, .text_columns = 1 << ID, .free_text = "JobName"};
     g_autoptr(Table) table = reading_open_table(reading, &spec, error);
     if (!table || !reading_take_table(reading, table, read_row, runs, error))
         return FALSE;

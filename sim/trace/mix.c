@@ -51,6 +51,14 @@ static int compare_names(const void *left, const void *right)
     return strcmp((*(const App *const *)left)->name, (*(const App *const *)right)->name);
 }
 
+/* `point` is below 1, which the last bound is. */
+static guint first_above(const Mix *mix, guint from, double point)
+{
+    while (mix->bounds[from] <= point)
+        from++;
+    return from;
+}
+
 Mix *mix_new(const char *text, const Catalog *catalog, GError **error)
 {
     guint app_count = catalog_app_count(catalog);
@@ -74,6 +82,8 @@ Mix *mix_new(const char *text, const Catalog *catalog, GError **error)
         mix->bounds[i] = total += weights[mix->apps[i]->index];
     for (guint i = 0; i < mix->count; i++)
         mix->bounds[i] /= total;
+    for (guint part = 0; part < MIX_GUIDE_SIZE; part++)
+        mix->guide[part] = first_above(mix, 0, (double)part / MIX_GUIDE_SIZE);
     return g_steal_pointer(&mix);
 }
 
@@ -87,9 +97,5 @@ void mix_free(Mix *mix)
 const App *mix_draw(const Mix *mix, guint seed, const char *job_id)
 {
     double point = hash_to_unit(hash_text(hash_mix(seed), job_id));
-    /* A bisection with no branch to mispredict. */
-    guint first = 0;
-    for (guint span = mix->count; span > 1; span -= span / 2)
-        first += mix->bounds[first + span / 2 - 1] <= point ? span / 2 : 0;
-    return mix->apps[first];
+    return mix->apps[first_above(mix, mix->guide[(guint)(point * MIX_GUIDE_SIZE)], point)];
 }

@@ -9,7 +9,6 @@
 #include "trace/format.h"
 #include "trace/generate.h"
 
-#define BUILTIN_PREFIX "builtin:"
 #define PRESET_PREFIX "preset:"
 
 /* In the order in which they are tried. */
@@ -64,15 +63,24 @@ static const TraceFormat *format_named(const char *name, GError **error)
     return NULL;
 }
 
+static const char *skip_spaces(const char *text)
+{
+    return text + strspn(text, " \t\r\n");
+}
+
+/* Not by '[' alone, with which a title may begin. */
+static gboolean opens_json(const char *text)
+{
+    return *text == '{' || (*text == '[' && strchr("{]", *skip_spaces(text + 1)));
+}
+
 static gboolean shows_signs(const Reading *reading, const TraceFormat *format)
 {
     const char *const *signs = format->signs;
     if (!signs[0])
         return FALSE;
-    const char *text = reading->input->at + strspn(reading->input->at, " \t\r\n");
-    gboolean is_json =
-        *text == '{' || (*text == '[' && strchr("{]", text[1 + strspn(text + 1, " \t\r\n")]));
-    if (is_json) {
+    const char *text = skip_spaces(reading->input->at);
+    if (opens_json(text)) {
         gboolean found = FALSE;
         for (guint i = 1; *text == *signs[0] && signs[i] && !found; i++)
             found = strstr(text, signs[i]) != NULL;
@@ -93,46 +101,54 @@ static const TraceFormat *detect_format(const Reading *reading)
     return NULL;
 }
 
+static void explain_unrecognised(Reading *reading, GError **error)
+{
+    const Input *input = reading->input;
+    const char *text = skip_spaces(input->at);
+    if (opens_json(text)) {
+        error_set(error, SIM_ERROR_INPUT,
+                  "%s:1: this JSON shows no jobs of a known format: philly, batsim or sacct-json",
+                  input->name);
+    } else if (opens_json(skip_spaces(text + strcspn(text, "\r\n")))) {
+        error_set(error, SIM_ERROR_INPUT, "%s:1: there is text before the JSON; remove it",
+                  input->name);
+    } else {
+        /* It lacks the native format's sign, so reading it as that fails and says what is missing.
+         */
+        g_autoptr(GError) lack = NULL;
+        g_assert_null(reading_run(reading, &format_native, &lack));
+        error_set(error, SIM_ERROR_INPUT, "%s%s", lack->message,
+                  *text ? ". This is no known trace format; name or map its columns with --columns"
+                        : "");
+    }
+}
+
 Trace *trace_read_input(Input *input, const TraceReadOptions *options, GError **error)
 {
     gboolean is_mapped = options->columns && strchr(options->columns, '=');
     Reading reading = {input, options, .header = is_mapped ? NULL : options->columns};
     const TraceFormat *format = &format_native;
-    if (options->format && !(format = format_named(options->format, error)))
-        return NULL;
-    if (is_mapped && format != &format_native) {
+    if (options->format) {
+        format = format_named(options->format, error);
+    } else if (!is_mapped) {
+        format = detect_format(&reading);
+        if (!format)
+            explain_unrecognised(&reading, error);
+    }
+    if (format && is_mapped && format != &format_native) {
         error_set(error, SIM_ERROR_INPUT,
                   "--columns maps a CSV to the native format; leave out --format");
         return NULL;
     }
-    if (!options->format && !is_mapped)
-        format = detect_format(&reading);
-    if (format)
-        return reading_run(&reading, format, error);
-
-    /* Reading it as native says what is missing. */
-    g_autoptr(GError) lack = NULL;
-    Trace *trace = reading_run(&reading, &format_native, &lack);
-    gboolean is_empty = input->at + strspn(input->at, " \t\r\n") == input->end;
-    if (!trace)
-        error_set(error, SIM_ERROR_INPUT, "%s%s", lack->message,
-                  is_empty
-                      ? ""
-                      : ". This is no known trace format; name or map its columns with --columns");
-    return trace;
+    return format ? reading_run(&reading, format, error) : NULL;
 }
 
-static Input *open_builtin(const char *path, GError **error)
+static Trace *read_builtin(const char *path, const TraceReadOptions *options, GError **error)
 {
-    const char *name = path + strlen(BUILTIN_PREFIX);
-    g_autofree char *file = g_strconcat("traces/", name, ".csv", NULL);
-    g_autoptr(GBytes) bytes = builtin_read(file);
-    if (bytes) /* which are part of the program, and so outlive `bytes` */
-        return input_from_memory(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
-                                 error);
-    g_auto(GStrv) known = builtin_names("traces", ".csv");
-    error_set_unknown(error, "built-in trace", name, (const char *const *)known);
-    return NULL;
+    g_autofree char *text =
+        builtin_text("traces", path + strlen(BUILTIN_PREFIX), ".csv", "built-in trace", error);
+    g_autoptr(Input) input = text ? input_from_memory(path, text, strlen(text), error) : NULL;
+    return input ? trace_read_input(input, options, error) : NULL;
 }
 
 static Trace *read_preset(const char *path, const TraceReadOptions *options, guint seed,
@@ -161,8 +177,9 @@ Trace *trace_read_seeded(const char *path, const TraceReadOptions *options, guin
 {
     if (g_str_has_prefix(path, PRESET_PREFIX))
         return read_preset(path, options, seed, error);
-    g_autoptr(Input) input = g_str_has_prefix(path, BUILTIN_PREFIX) ? open_builtin(path, error)
-                                                                    : input_open(path, error);
+    if (g_str_has_prefix(path, BUILTIN_PREFIX))
+        return read_builtin(path, options, error);
+    g_autoptr(Input) input = input_open(path, error);
     return input ? trace_read_input(input, options, error) : NULL;
 }
 

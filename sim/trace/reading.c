@@ -3,6 +3,8 @@
 #include "trace/filter.h"
 #include "trace/format.h"
 
+enum { DAY_NUMBER_OF_2000 = 36526, DAY_NUMBER_OF_2040 = 51136 };
+
 TraceRow row_blank(void)
 {
     return (TraceRow){.job = trace_record_blank, .skip = SKIP_NONE};
@@ -110,7 +112,7 @@ static gboolean take_row(Reading *reading, TraceRow *row, const cJSON *object, g
                          GError **error)
 {
     TraceRecord *job = &row->job;
-    if (!filter_selects(reading->filter, row, object))
+    if (reading->options->where.count > 0 && !filter_selects(reading->filter, row, object))
         row_skip(row, SKIP_NOT_SELECTED);
     if (job->gpus > 1)
         job->gpus = ceil(job->gpus);
@@ -180,17 +182,40 @@ gboolean reading_table(Reading *reading, const TableSpec *spec, ReadRow *read_ro
     return table && reading_take_table(reading, table, read_row, NULL, error);
 }
 
-gboolean reading_take_object(Reading *reading, const cJSON *object, guint64 line, ReadJob *read_job,
+/* Blanks around a table's cell do not count, so here too, or converting would change a job. */
+static void trim_texts(cJSON *object)
+{
+    for (cJSON *field = object->child; field; field = field->next)
+        if (cJSON_IsString(field))
+            g_strstrip(field->valuestring);
+}
+
+gboolean reading_take_object(Reading *reading, cJSON *object, guint64 line, ReadJob *read_job,
                              void *state, GError **error)
 {
     g_autoptr(GError) fault = NULL;
     TraceRow row = row_blank();
     gboolean sound =
         cJSON_IsObject(object) || fail_input(&fault, "a job must be an object: { ... }");
+    if (sound)
+        trim_texts(object);
     if (!sound || !read_job(object, &row, state, &fault) ||
         !take_row(reading, &row, object, line, &fault))
         g_prefix_error(&fault, "%s:%" G_GUINT64_FORMAT ": ", reading->trace->name, line);
     return end_row(reading, fault, line, error);
+}
+
+/* A spreadsheet that loses a date's format shows its days since 1900, which pass for seconds. */
+static void note_day_numbers(Trace *trace)
+{
+    for (guint i = 0; i < trace->count; i++)
+        if (trace->jobs[i].submit < DAY_NUMBER_OF_2000 * MICROS_PER_S ||
+            trace->jobs[i].submit > DAY_NUMBER_OF_2040 * MICROS_PER_S)
+            return;
+    if (trace->count > 0)
+        trace_add_caveat(trace,
+                         "The submit times look like a spreadsheet's day numbers, but are read as "
+                         "seconds. If they are dates, save them as 2024-01-31 09:30:00.");
 }
 
 /* Settles what had to wait for the last row: when unfinished jobs end, and where the clock starts.
@@ -259,6 +284,7 @@ Trace *reading_run(Reading *reading, const TraceFormat *format, GError **error)
     gboolean sound = filter && format->read(reading, error) &&
                      (filter_check(filter, error) || fail_within(error, "%s: ", trace->name));
     if (sound) {
+        note_day_numbers(trace);
         settle_times(reading);
         trace_seal(trace);
         note_skipped_rows(reading);

@@ -87,9 +87,10 @@ Micros slurm_limit(double minutes)
 
 typedef struct {
     Micros start;
-    guint earlier; /* the run of the same id before it, counted from 1; 0 for none */
-    guint number;  /* among those runs that started */
-    guint index;   /* in the trace, if it was kept */
+    guint earlier;     /* the run of the same id before it, counted from 1; 0 for none */
+    Micros last_start; /* of this run and the earlier ones */
+    guint number;      /* among those runs that started */
+    guint index;       /* in the trace, if it was kept */
     gboolean is_mig;
     StepUsage usage;
 } Run;
@@ -150,15 +151,16 @@ void slurm_runs_add(SlurmRuns *runs, TraceRow *row, const Allocation *allocation
     row->gpu_type = runs->allocation.types;
     Run run = {row->job.recorded_start, latest_run(runs, row->job.id), .index = runs->trace->count,
                .is_mig = allocation->mig_slices > 0, .usage = step_usage_none};
-    for (const Run *other = run_numbered(runs, run.earlier); other;
+    const Run *earlier = run_numbered(runs, run.earlier);
+    for (const Run *other = earlier; other && other->last_start >= run.start;
          other = run_numbered(runs, other->earlier)) {
         if (other->start == run.start) {
             row_skip(row, SKIP_DUPLICATE);
             return;
         }
     }
-    run.number = (run.earlier ? run_numbered(runs, run.earlier)->number : 0) +
-                 (run.start != MICROS_NONE && allocation->any);
+    run.last_start = earlier ? MAX(earlier->last_start, run.start) : run.start;
+    run.number = (earlier ? earlier->number : 0) + (run.start != MICROS_NONE && allocation->any);
     g_array_append_val(runs->runs, run);
     g_hash_table_insert(runs->latest, g_string_chunk_insert(runs->ids, row->job.id),
                         GUINT_TO_POINTER(runs->runs->len));

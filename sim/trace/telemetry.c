@@ -204,14 +204,14 @@ static gboolean summarise(Telemetry *telemetry, GArray *tallies, const Telemetry
 
 Telemetry *telemetry_read(Input *input, const TelemetryOptions *options, GError **error)
 {
-    TelemetryLog log = {0};
-    gboolean is_open = telemetry_log_open(&log, input, options->columns, error);
-    g_autoptr(Table) table = log.table;
+    g_auto(TelemetryLog) log = {0};
+    if (!telemetry_log_open(&log, input, options->columns, error))
+        return NULL;
     g_autoptr(GArray) tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
     g_autoptr(Telemetry) telemetry = g_new0(Telemetry, 1);
     telemetry->format = log.format;
     telemetry->warnings = g_ptr_array_new_with_free_func(g_free);
-    if (!is_open || !tally_rows(telemetry, &log, input, options, tallies, error))
+    if (!tally_rows(telemetry, &log, input, options, tallies, error))
         return NULL;
     if (summarise(telemetry, tallies, options, error))
         return g_steal_pointer(&telemetry);

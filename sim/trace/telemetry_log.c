@@ -67,6 +67,11 @@ gboolean telemetry_log_open(TelemetryLog *log, Input *input, const char *columns
                       input->name);
 }
 
+void telemetry_log_clear(TelemetryLog *log)
+{
+    g_clear_pointer(&log->table, table_free);
+}
+
 GpuSample telemetry_log_sample(const TelemetryLog *log)
 {
     Table *table = log->table;

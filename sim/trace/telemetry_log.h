@@ -26,8 +26,11 @@ typedef struct {
     gboolean is_dcgmi;
 } TelemetryLog;
 
-/* `columns` is NULL unless the log has no header. The caller frees the table. */
+/* `columns` is NULL unless the log has no header. Clear the log even if this fails. */
 gboolean telemetry_log_open(TelemetryLog *log, Input *input, const char *columns, GError **error);
+void telemetry_log_clear(TelemetryLog *log);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TelemetryLog, telemetry_log_clear)
+
 /* The table's current row. A bad one sets the table's fault. */
 GpuSample telemetry_log_sample(const TelemetryLog *log);
 /* Sets the table's fault, about the time of the current row. */

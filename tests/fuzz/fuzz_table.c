@@ -1,0 +1,10 @@
+/* Encodings, the table reader with its numbers and dates, and each trace format that is a table. */
+#include "fuzz/fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (fuzz_is_json(data, size))
+        return -1;
+    fuzz_read_trace(data, size, NULL);
+    return 0;
+}

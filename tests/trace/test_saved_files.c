@@ -1,0 +1,182 @@
+/* Files as people save them: each must give the jobs of the clean file, or a message with the
+ * cause. */
+#include <gio/gio.h>
+#include <string.h>
+
+#include "base/input.h"
+#include "support/files.h"
+#include "support/traces.h"
+
+#define HEADER "job_id,submit_s,duration_s,gpus\n"
+
+static const char clean[] = HEADER "a,0,1200.5,1\nb,1500,30,0.5\n";
+
+static void assert_reads_as_clean(const char *path)
+{
+    g_autoptr(Trace) expected = trace_of_text(clean, NULL);
+    g_autoptr(Trace) trace = trace_of_file(path, NULL);
+    g_assert_cmpstr(trace_hash(trace), ==, trace_hash(expected));
+    g_assert_cmpuint(trace_account(trace)->rows, ==, 2);
+    g_assert_cmpfloat(trace_account(trace)->gpu_s, ==, 1200.5 + 15);
+    g_assert_null(trace_caveats(trace)[0]);
+}
+
+static const char *save_bytes(const void *bytes, gsize length)
+{
+    const char *path = scratch_path("saved.bin");
+    g_assert_true(g_file_set_contents(path, bytes, (gssize)length, NULL));
+    return path;
+}
+
+static void test_layouts(void)
+{
+    static const char *const files[] = {
+        "\xef\xbb\xbf" HEADER "a,0,1200.5,1\nb,1500,30,0.5",
+        "job_id,submit_s,duration_s,gpus\r\na,0,1200.5,1\r\nb,1500,30,0.5\r\n",
+        "job_id,submit_s,duration_s,gpus\ra,0,1200.5,1\rb,1500,30,0.5\r",
+        "job_id;submit_s;duration_s;gpus\na;0;1200,5;1\nb;1500;30;0,5\n",
+        "sep=;\njob_id;submit_s;duration_s;gpus\na;0;1.200,5;1\nb;1.500;30;0,5\n",
+        "job_id;submit_s;duration_s;gpus\na;0;1200.5;1\nb;1500.000;30.000;0.5\n",
+        "job_id\tsubmit_s\tduration_s\tgpus\tnote\na\t0\t1200.5\t1\t\nb\t1500\t30\t0.5\ta, b\n",
+        HEADER "\"a\",\"0\",\"1,200.5\",\" 1 \"\n \"b\" ,\"1,500\",\"30\",\"0.5\"\n",
+        " Job ID , Submit (s),DURATION_S ,GPUs,\na, 0, 1200.5, 1,\nb, 1500, 30, 0.5,\n",
+        "Jobs, by user; exported today\n\n" HEADER "\na,0,1200.5,1\n,,,\n  \nb,1500,30,0.5\n\n",
+        "```csv\n" HEADER "a,0,1200.5,1\n# a note\n" HEADER "b,1500,30,0.5\n```\n",
+        "gpus,note,duration_s,submit_s,job_id\n0.5,\"two\nlines\",30,1500,b\n1,\"\"\"\",1200.5,0,"
+        "a\n",
+        HEADER "a,2024-02-29 23:50:00,1200.5,1\nb,2024-03-01T01:15:00+01:00,30,0.5\n",
+        HEADER "a,0 s,00:20:00.5,1.0\nb,25m,3e1,5E-1\n",
+    };
+    for (guint i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_test_message("%s", files[i]);
+        assert_reads_as_clean(save_bytes(files[i], strlen(files[i])));
+    }
+}
+
+static void append_gzip(GString *packed, const char *bytes, gsize length)
+{
+    g_autoptr(GZlibCompressor) gzip = g_zlib_compressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP, 1);
+    gsize room = length + 1024, taken = 0, made = 0;
+    g_autofree char *out = g_malloc(room);
+    g_assert_cmpint(g_converter_convert(G_CONVERTER(gzip), bytes, length, out, room,
+                                        G_CONVERTER_INPUT_AT_END, &taken, &made, NULL),
+                    ==, G_CONVERTER_FINISHED);
+    g_string_append_len(packed, out, (gssize)made);
+}
+
+static void assert_file_refused(const char *message, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_assert_null(trace_read(path, &(TraceReadOptions){0}, &error));
+    assert_refusal(error, message);
+}
+
+static void test_encodings(void)
+{
+    static const char *const encodings[] = {"UTF-16", "UTF-16LE", "UTF-16BE"};
+    for (guint i = 0; i < G_N_ELEMENTS(encodings); i++) {
+        gsize length = 0;
+        g_autofree char *wide = g_convert(clean, -1, encodings[i], "UTF-8", NULL, &length, NULL);
+        assert_reads_as_clean(save_bytes(wide, length));
+        assert_file_refused("damaged or cut short", save_bytes(wide, length - 1));
+        g_autoptr(GString) packed = g_string_new(NULL);
+        append_gzip(packed, wide, length);
+        assert_reads_as_clean(save_bytes(packed->str, packed->len));
+    }
+}
+
+static void test_gzip(void)
+{
+    g_autoptr(GString) packed = g_string_new(NULL);
+    append_gzip(packed, clean, 40);
+    append_gzip(packed, clean + 40, strlen(clean) - 40);
+    assert_reads_as_clean(save_bytes(packed->str, packed->len));
+    assert_file_refused("starts as gzip but is damaged", save_bytes(packed->str, packed->len - 5));
+}
+
+/* Rows of every alignment cross the edges of the window, in each stage of decoding. */
+static void test_large_file(void)
+{
+    enum { JOBS = 60000 };
+    g_autoptr(GString) text = g_string_new("job_id,submit_s,duration_s,gpus,user\r\n");
+    for (guint i = 1; i <= JOBS; i++)
+        g_string_append_printf(text, "%u,%u,%u,1,\"\u00e9,\r\n\U0001F600\"\r\n", i, i, i);
+    gsize length = 0;
+    g_autofree char *wide = g_convert(text->str, -1, "UTF-16", "UTF-8", NULL, &length, NULL);
+    g_autoptr(GString) packed = g_string_new(NULL);
+    append_gzip(packed, wide, length);
+    g_autoptr(Trace) trace = trace_of_file(save_bytes(packed->str, packed->len), NULL);
+    g_assert_cmpfloat(trace_account(trace)->gpu_s, ==, JOBS * (JOBS + 1.0) / 2);
+    g_assert_cmpuint(trace_user_count(trace), ==, 2);
+    trace_refuses("jobs.csv:120002: gpus", g_string_append(text, "last,0,1,x,\n")->str, NULL);
+}
+
+static void test_refusals(void)
+{
+    static const char *const cases[][2] = {
+        {"jobs.csv:1: the file is empty", ""},
+        {":1: missing columns duration_s, gpus; the header is 'job_id,submit_s'",
+         "job_id,submit_s\n"},
+        {":1: columns 4 and 5 are both named gpus", "job_id,submit_s,duration_s,gpus,GPUs\n"},
+        {":2: the row has 3 cells where 4 columns are named", HEADER "a,0,10\n"},
+        {":2: the row has 5 cells where 4", HEADER "a,0,12,5,1\n"},
+        {":2: a quote opens a cell but none closes it", HEADER "\"a,0,10,1\nb,0,10,1\n"},
+        {":3: the last row looks like a row of totals", HEADER "a,0,10,1\nTotal,0,10,1\n"},
+        {":2: duration_s (column 3) is '1,200'; nothing in the file shows",
+         HEADER "a,0,\"1,200\",1\n"},
+        {":2: duration_s (column 3) is '1.200'; nothing",
+         "job_id;submit_s;duration_s;gpus\na;0;1.200;1\n"},
+        {":2: submit_s*the day or the month may come first", HEADER "a,01/02/2024,10,1\n"},
+        {":3: submit_s*earlier times in the file are dates",
+         HEADER "a,2024-01-31,10,1\nb,5,10,1\n"},
+        {":2: duration_s (column 3) is '1:30'", HEADER "a,0,1:30,1\n"},
+        {"no known trace format", "name,when\nx,3\n"},
+        {"text before the JSON", "sacct: warning\n{\"jobs\": []}\n"},
+        {"this JSON shows no jobs of a known format", "{\"nodes\": []}\n"},
+    };
+    for (guint i = 0; i < G_N_ELEMENTS(cases); i++)
+        trace_refuses(cases[i][0], cases[i][1], NULL);
+    assert_file_refused("a zip archive or a workbook", save_bytes("PK\x03\x04\x14\0\0", 7));
+    static const char with_nul[] = HEADER "a\0,0,10,1\n";
+    assert_file_refused(":2: the row holds a NUL byte", save_bytes(with_nul, sizeof with_nul - 1));
+    assert_file_refused("cannot open: No such file", scratch_path("absent.csv"));
+    assert_file_refused("cannot read: Is a directory", "tests");
+}
+
+static void test_limits(void)
+{
+    g_autofree char *long_cell = g_strnfill(8 * INPUT_LINE_MAX, 'x');
+    g_autofree char *long_row = g_strconcat(HEADER, long_cell, ",0,1,1\n", NULL);
+    trace_refuses(":2: the line is longer than the limit of 256 KiB", long_row,
+                  &(TraceReadOptions){.skip_bad_rows = TRUE});
+    trace_refuses(":1: the line is longer than the limit", long_cell, NULL);
+    g_autofree char *commas = g_strnfill(5000, ',');
+    g_autofree char *wide_row = g_strconcat(HEADER "a,0,1,1", commas, NULL);
+    trace_refuses(":2: the row has more than the limit of 1024 cells", wide_row, NULL);
+}
+
+static void test_text_is_no_evidence_of_marks(void)
+{
+    g_autoptr(Trace) trace = trace_of_text(HEADER "\"1,5\",0,1.234,1\n", NULL);
+    g_assert_cmpint(trace_job_named(trace, "1,5").duration, ==, 1234000);
+}
+
+static void test_day_numbers(void)
+{
+    g_autoptr(Trace) trace = trace_of_text(HEADER "a,45322.375,10,1\nb,45323.5,10,1\n", NULL);
+    g_assert_true(trace_has_caveat(trace, "spreadsheet's day numbers"));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/saved/layouts", test_layouts);
+    g_test_add_func("/saved/encodings", test_encodings);
+    g_test_add_func("/saved/gzip", test_gzip);
+    g_test_add_func("/saved/large-file", test_large_file);
+    g_test_add_func("/saved/refusals", test_refusals);
+    g_test_add_func("/saved/limits", test_limits);
+    g_test_add_func("/saved/text-is-no-evidence", test_text_is_no_evidence_of_marks);
+    g_test_add_func("/saved/day-numbers", test_day_numbers);
+    return g_test_run();
+}

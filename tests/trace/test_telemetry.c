@@ -1,0 +1,129 @@
+#include <math.h>
+#include <string.h>
+
+#include "support/files.h"
+#include "support/program.h"
+#include "support/traces.h"
+
+#define SAMPLES "tests/trace/samples/"
+#define assert_near(root, path, value)                                                             \
+    g_assert_cmpfloat_with_epsilon(json_real_at(root, path), value, 1e-9)
+
+static void test_dcgmi(void)
+{
+    g_autoptr(cJSON) log = program_json("trace telemetry " SAMPLES "dcgmi.log --json");
+    assert_near(log, "gpus.0.samples", 3);
+    assert_near(log, "gpus.0.sm_activity", 0.4);
+    assert_near(log, "gpus.0.utilization", 0.9);
+    assert_near(log, "gpus.0.gpu_mem_gib", 3);
+    assert_near(log, "gpus.0.power_w", 200);
+    assert_near(log, "gpus.0.energy_j", 800);
+    assert_near(log, "gpus.0.duration_s", 4);
+    assert_near(log, "gpus.1.energy_j", 120);
+}
+
+static void test_nvidia_smi(void)
+{
+    g_autoptr(cJSON) log = program_json("trace telemetry " SAMPLES "smi.csv --json");
+    assert_near(log, "gpus.0.energy_j", 1 * 150 + 3 * 250);
+    assert_near(log, "gpus.0.utilization", 0.5);
+    assert_near(log, "gpus.0.gpu_mem_gib", 2);
+    assert_near(log, "gpus.1.power_w", 60);
+    assert_near(log, "gpus.1.energy_j", 4 * 60);
+    g_assert_true(cJSON_IsNull(json_at(log, "gpus.0.sm_activity")));
+    g_assert_true(cJSON_IsNull(json_at(log, "gpus.1.utilization")));
+    g_assert_nonnull(strstr(json_text_at(log, "warnings.0"), "is not SM activity"));
+}
+
+static void test_rows(void)
+{
+    g_autoptr(ProgramRun) job = program_run(
+        "trace telemetry " SAMPLES "dcgmi.log --as trace --interval 5 --job-id =x --submit 1m");
+    g_autoptr(Trace) trace = trace_of_text(job->out, NULL);
+    TraceRecord record = trace_job_named(trace, "=x");
+    g_assert_cmpint(record.submit, ==, 60 * MICROS_PER_S);
+    g_assert_cmpint(record.duration, ==, 10 * MICROS_PER_S);
+    g_assert_cmpfloat(record.gpus, ==, 2);
+    g_assert_cmpfloat(record.figures[FIGURE_SM_ACTIVITY], ==, 0.2);
+    g_assert_cmpfloat(record.figures[FIGURE_GPU_MEM_GIB], ==, 3);
+
+    g_autoptr(ProgramRun) row = program_run("trace telemetry " SAMPLES
+                                            "smi.csv --as measurement --device 0 --app a --gpu g");
+    g_assert_cmpstr(row->out, ==,
+                    "app,gpu,placement,runtime_s,power_w,occupancy,bandwidth_util,gpu_mem_gib\na,g,"
+                    "full,4,200,,,2\n");
+    g_assert_nonnull(strstr(row->err, "is not SM activity"));
+}
+
+static void test_no_header_no_units_and_cut_short(void)
+{
+    const char *path = scratch_file(
+        "bare.csv", "2025/01/01 00:00:00.000, 10.0\n2025/01/01 00:00:02.000, 30.0\n2025/01/0");
+    program_refuses(2, "name its columns with --columns", "trace telemetry %s", path);
+    g_autoptr(cJSON) log =
+        program_json("trace telemetry %s --columns timestamp,power.draw --json", path);
+    assert_near(log, "gpus.0.energy_j", 40);
+    g_assert_nonnull(strstr(json_text_at(log, "warnings.0"), "cut short: 1"));
+}
+
+static void test_refusals(void)
+{
+    program_refuses(2, "pick it with --device",
+                    "trace telemetry " SAMPLES "smi.csv --as measurement --app a --gpu g");
+    program_refuses(2, "unknown --device '7'", "trace telemetry " SAMPLES "smi.csv --device 7");
+    program_refuses(2, "seems to mix several GPUs", "trace telemetry %s",
+                    scratch_file("mixed.csv",
+                                 "timestamp, power.draw [W]\n2025/01/01 00:00:00.000, 10 "
+                                 "W\n2025/01/01 00:00:00.002, 90 W\n"
+                                 "2025/01/01 00:00:01.000, 10 W\n2025/01/01 00:00:01.002, 90 W\n"));
+    program_refuses(2, "bad.csv:3: power.draw [W] (column 1) is 'hot'", "trace telemetry %s",
+                    scratch_file("bad.csv", "power.draw [W]\n5 W\nhot\n6 W\n"));
+    program_refuses(2, "with --interval", "trace telemetry %s --as trace",
+                    scratch_file("untimed.csv", "power.draw [W]\n5 W\n6 W\n"));
+}
+
+static void test_real_logs(void)
+{
+    static const struct {
+        const char *arguments;
+        guint gpu, samples;
+        double percent, power_w, energy_j;
+    } logs[] = {
+        {"dcgmi-log.out", 0, 209, 99.04, 57.33, 11919.892},
+        {"dcgmi-log.out", 1, 209, 0, 27.50, 5700.028},
+        {"smi_rtx4090_power.csv", 0, 2619, 82.99, 280.09, 805871},
+        {"smi_noheader.csv --columns "
+         "timestamp,utilization.gpu,utilization.memory,memory.used,memory.free,temperature.gpu,"
+         "power.draw",
+         0, 1923, 1.43, 16.52, 159221},
+        {"smi_utf16.csv", 0, 434, 27.46, NAN},
+        {"smi_v100s.csv", 0, 107, 3.67, NAN},
+    };
+    const char *folder = outside_data("telemetry");
+    for (guint i = 0; folder && i < G_N_ELEMENTS(logs); i++) {
+        g_autoptr(cJSON) log =
+            program_json("trace telemetry %s/%s --json", folder, logs[i].arguments);
+        const cJSON *gpu = cJSON_GetArrayItem(json_at(log, "gpus"), (int)logs[i].gpu);
+        assert_near(gpu, "samples", logs[i].samples);
+        g_assert_cmpfloat_with_epsilon(100 * json_real_at(gpu, "utilization"), logs[i].percent,
+                                       0.005);
+        if (isnan(logs[i].power_w)) {
+            g_assert_true(cJSON_IsNull(json_at(gpu, "energy_j")));
+        } else {
+            g_assert_cmpfloat_with_epsilon(json_real_at(gpu, "power_w"), logs[i].power_w, 0.005);
+            g_assert_cmpfloat_with_epsilon(json_real_at(gpu, "energy_j"), logs[i].energy_j, 0.5);
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/telemetry/dcgmi", test_dcgmi);
+    g_test_add_func("/telemetry/nvidia-smi", test_nvidia_smi);
+    g_test_add_func("/telemetry/rows", test_rows);
+    g_test_add_func("/telemetry/bare", test_no_header_no_units_and_cut_short);
+    g_test_add_func("/telemetry/refusals", test_refusals);
+    g_test_add_func("/telemetry/real-logs", test_real_logs);
+    return g_test_run();
+}
