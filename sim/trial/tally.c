@@ -176,11 +176,22 @@ static double quotient(double part, double whole)
     return whole > 0 ? part / whole : NAN;
 }
 
+/* Where nothing should be left of a sum, rounding leaves a trace, which would make wild ratios. */
+static double without_residue(double part, double whole)
+{
+    return part < 1e-11 * whole ? 0 : part;
+}
+
+static double share(double part, double whole)
+{
+    return quotient(without_residue(part, whole), whole);
+}
+
 static CapacitySplit shares(const CapacitySplit *split)
 {
     double all = split->used + split->wasted + split->stranded + split->idle;
-    return (CapacitySplit){quotient(split->used, all), quotient(split->wasted, all),
-                           quotient(split->stranded, all), quotient(split->idle, all)};
+    return (CapacitySplit){share(split->used, all), share(split->wasted, all),
+                           share(split->stranded, all), share(split->idle, all)};
 }
 
 static Figures figures_of(const Tally *tally, const Totals *totals)
@@ -199,11 +210,11 @@ static Figures figures_of(const Tally *tally, const Totals *totals)
         .dilation = sample_distribution(&tally->dilation),
         .slowdown = sample_distribution(&tally->slowdown),
         .energy_kwh = {totals->jobs_energy_j / JOULES_PER_KWH,
-                       totals->idle_energy_j / JOULES_PER_KWH,
+                       without_residue(totals->idle_energy_j, energy_j) / JOULES_PER_KWH,
                        totals->host_energy_j / JOULES_PER_KWH, energy_j / JOULES_PER_KWH},
         .peak_power_w = makespan_s > 0 ? totals->peak_power_w : NAN,
-        .throttled_fraction = quotient(totals->throttled_gpu_s, totals->busy_gpu_s),
-        .shared_throttled_fraction = quotient(totals->shared_throttled_gpu_s, totals->busy_gpu_s),
+        .throttled_fraction = share(totals->throttled_gpu_s, totals->busy_gpu_s),
+        .shared_throttled_fraction = share(totals->shared_throttled_gpu_s, totals->busy_gpu_s),
         .sm = shares(&totals->sms),
         .memory = shares(&totals->memory),
     };

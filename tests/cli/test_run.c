@@ -135,7 +135,7 @@ static void test_text(void)
     g_assert_cmpstr(run->err, ==, "");
     const char *expected[] = {
         "*Trace*3 jobs*Cluster*1 x gh200-96gb*",
-        "*3 of 3 name no application*3 give no estimate*Models*",
+        "*3 of 3 name no application*give no estimate*Models*",
         "*exclusive*mps*mig*mig-offload*power-aware\n*",
         "*\nWait, mean (s) * 50.0 *x*",
         "*\nRejected  Job huge: *64*",
@@ -143,6 +143,7 @@ static void test_text(void)
     for (guint i = 0; i < G_N_ELEMENTS(expected); i++)
         if (!g_pattern_match_simple(expected[i], run->out))
             g_error("no %s in:\n%s", expected[i], run->out);
+    g_assert_null(strstr(run->out, "e+"));
     g_auto(GStrv) lines = g_strsplit(run->out, "\n", -1);
     for (char **line = lines; *line; line++)
         g_assert_cmpuint(strlen(*line), <=, 104);

@@ -151,7 +151,7 @@ static void test_refused_files(void)
     const char *cases[][2] = {
         {"{\"trace\": \"x\",\n \"gpus\" 4}", "bad.json:2: not valid JSON"},
         {"[]", "bad.json: expected an object"},
-        {"{\"gird\": {}}", "bad.json: unknown option or parameter 'gird'; did you mean 'grid'"},
+        {"{\"grids\": {}}", "bad.json: unknown option or parameter 'grids'; did you mean 'grid'"},
         {"{\"grid\": {\"alpha\": []}}", "bad.json: axis 'alpha': it is empty"},
         {"{\"grid\": {\"alpha\": [[1]]}}", "axis 'alpha': expected a number"},
         {"{\"grid\": [1]}", "'grid' must be an object"},
