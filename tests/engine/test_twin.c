@@ -1,0 +1,202 @@
+/* Seeded random traces give the same schedule on the engine and on its naive twin.
+ * SLICESIM_TWIN_SEEDS=N tries N traces for each combination in place of one. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "support/twin.h"
+#include "trial/cluster_file.h"
+
+enum { JOBS = 30 };
+
+typedef struct {
+    const char *name;
+    void (*build)(Case *test);
+    gboolean has_host_limits;
+} Machines;
+
+typedef struct {
+    const char *policy, *assignment;
+    const Machines *machines;
+    guint seed;
+} Combination;
+
+static void flat(G_GNUC_UNUSED Case *test)
+{
+}
+
+static void capped(Case *test)
+{
+    case_group(test, 0)->power_cap_w = 350;
+    test->cluster->recut = 3 * MICROS_PER_S;
+}
+
+static void budgeted(Case *test)
+{
+    case_group(test, 0)->nodes = 4;
+    test->cluster->power_budget_w = 730; /* wakes three of them */
+}
+
+static void fixed_layout(Case *test)
+{
+    NodeGroup whole = *case_group(test, 0);
+    whole.nodes = 2;
+    whole.mig = MIG_OFF;
+    case_group(test, 0)->nodes = 2;
+    node_group_fix_layout(case_group(test, 0), (const char *[]){"3g.48gb", "2g.24gb", "1g.12gb", NULL}, NULL);
+    g_array_append_val(test->cluster->groups, whole);
+}
+
+static void mixed_nodes(Case *test)
+{
+    NodeGroup *first = case_group(test, 0);
+    first->nodes = first->gpus_per_node = 2;
+    first->cpus = 24;
+    first->host_mem_gib = 100;
+    NodeGroup other = node_group_flat(test_gpu("a100-40gb"), 1, 400);
+    other.gpus_per_node = 2;
+    other.cpus = 16;
+    g_array_append_val(test->cluster->groups, other);
+}
+
+static const Machines all_machines[] = {
+    {"flat", flat},
+    {"capped", capped},
+    {"budgeted", budgeted},
+    {"fixed-layout", fixed_layout},
+    {"mixed-nodes", mixed_nodes, TRUE},
+};
+
+/* Whole seconds and coarse durations, so that many events tie. */
+static void add_random_jobs(Case *test, GRand *random, gboolean with_host_needs)
+{
+    static const guint widths[] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 5};
+    const App *const *apps = catalog_default_mix(test_catalog());
+    int mean_gap_s = g_rand_int_range(random, 5, 40);
+    int submit_s = 0;
+    for (guint i = 0; i < JOBS; i++) {
+        submit_s += mean_gap_s * g_rand_int_range(random, 0, 3);
+        Job *job = case_add_job(test, apps[g_rand_int_range(random, 0, 13)]->name, submit_s,
+                                20 * g_rand_int_range(random, 1, 20),
+                                widths[g_rand_int_range(random, 0, G_N_ELEMENTS(widths))]);
+        if (g_rand_int_range(random, 0, 4) == 0)
+            job->workload.mem_gib = g_rand_double_range(random, 1, 110) * g_rand_double(random);
+        if (g_rand_int_range(random, 0, 8) == 0)
+            job->workload.sm_activity = g_rand_double(random);
+        if (g_rand_boolean(random))
+            job->estimate = job->duration * g_rand_int_range(random, 1, 7) / 2;
+        job->cpus = with_host_needs ? job->workload.gpus * 4 * g_rand_int_range(random, 0, 4) : 0;
+        job->host_mem_gib = with_host_needs ? job->workload.gpus * 16 * g_rand_int_range(random, 0, 3) : 0;
+    }
+}
+
+static gboolean is_same_fate(const Fate *fate, const Fate *naive)
+{
+    /* The two sum work in different steps, so a finish may round the other way. */
+    const Micros rounding = 5;
+    return fate->rejected == naive->rejected && ABS(fate->start - naive->start) <= rounding &&
+           ABS(fate->finish - naive->finish) <= rounding && fate->gpu == naive->gpu &&
+           fate->slice_start == naive->slice_start && g_str_equal(fate->placement, naive->placement) &&
+           fabs(fate->energy_j - naive->energy_j) <= 0.1;
+}
+
+static void show_fate(const char *whose, guint job, const Fate *fate)
+{
+    g_test_message("job %u, %s: %s on GPU %u at %d, from %.6f to %.6f s, %.1f J", job, whose,
+                   fate->placement, fate->gpu, (int)fate->slice_start, micros_to_s(fate->start),
+                   micros_to_s(fate->finish), fate->energy_j);
+}
+
+static void assert_same_as_twin(const Case *test)
+{
+    double peak_power_w = 0;
+    g_autoptr(GArray) naive = twin_run(test, &peak_power_w);
+    guint differences = 0;
+    for (guint i = 0; i < JOBS; i++) {
+        if (!is_same_fate(case_fate(test, i), &g_array_index(naive, Fate, i))) {
+            show_fate("engine", i, case_fate(test, i));
+            show_fate("twin  ", i, &g_array_index(naive, Fate, i));
+            differences++;
+        }
+    }
+    g_assert_cmpuint(differences, ==, 0);
+    g_assert_cmpfloat_with_epsilon(test->totals.peak_power_w, peak_power_w, 1e-3);
+}
+
+static void assert_splits(const CapacitySplit *split, double capacity)
+{
+    g_assert_cmpfloat_with_epsilon((split->used + split->wasted + split->stranded + split->idle) / capacity, 1, 1e-9);
+}
+
+static void assert_accounts_balance(const Case *test)
+{
+    const Totals *totals = &test->totals;
+    double energy_j = 0;
+    for (guint i = 0; i < JOBS; i++)
+        energy_j += case_fate(test, i)->energy_j;
+    g_assert_cmpfloat_with_epsilon(energy_j, totals->jobs_energy_j, 1e-3);
+    g_assert_cmpfloat(totals->peak_power_w, <=, test->cluster->power_budget_w);
+
+    double sms = 0;
+    double mem_gib = 0;
+    for (guint gpu = 0; gpu < cluster_spec_gpu_count(test->cluster); gpu++) {
+        sms += cluster_spec_gpu(test->cluster, gpu)->sms;
+        mem_gib += cluster_spec_gpu(test->cluster, gpu)->mem_gib;
+    }
+    assert_splits(&totals->sms, sms * micros_to_s(totals->to - totals->from));
+    assert_splits(&totals->memory, mem_gib * micros_to_s(totals->to - totals->from));
+}
+
+static void compare(const Combination *combination, QueueRule queue, guint seed)
+{
+    g_test_message("queue %d, seed %u", queue, seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    g_autoptr(Case) test = case_new(3, combination->policy, combination->assignment);
+    test->queue = queue;
+    test->cluster->checkpoint = 4 * MICROS_PER_S * g_rand_int_range(random, 0, 2);
+    test->cluster->restart = 2 * MICROS_PER_S * g_rand_int_range(random, 0, 2);
+    combination->machines->build(test);
+    add_random_jobs(test, random, combination->machines->has_host_limits);
+    case_run(test);
+    assert_accounts_balance(test);
+    assert_same_as_twin(test);
+}
+
+/* `easy` has most to get wrong, so it always runs; the other queues take turns but on flat pools. */
+static void test_combination(gconstpointer data)
+{
+    const Combination *combination = data;
+    const char *seeds = g_getenv("SLICESIM_TWIN_SEEDS");
+    for (guint round = 0; round < (seeds ? strtoul(seeds, NULL, 10) : 1); round++) {
+        guint seed = combination->seed + 1000 * round;
+        for (QueueRule queue = QUEUE_EASY; queue <= QUEUE_SJF; queue++)
+            if (queue == QUEUE_EASY || queue == 1 + seed % 3 || combination->machines == all_machines)
+                compare(combination, queue, seed);
+    }
+}
+
+static void add_policy(const char *policy, const char *assignment, guint *seed)
+{
+    for (guint i = 0; i < G_N_ELEMENTS(all_machines); i++) {
+        Combination combination = {g_intern_string(policy), assignment, &all_machines[i], ++*seed};
+        g_autofree char *name = g_path_get_basename(policy);
+        g_autofree char *path = g_strdup_printf("/twin/%s@%s/%s", name, assignment ? assignment : "", all_machines[i].name);
+        g_test_add_data_func_full(path, g_memdup2(&combination, sizeof combination), test_combination, g_free);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    guint seed = 0;
+    add_policy("mig-offload", "alpha=0", &seed);
+    add_policy("power-aware", "alpha=0", &seed);
+    add_policy("las", "threshold_gpu_s=100", &seed);
+    add_policy("fixed", "placement=1g.12gb+offload:ssd", &seed);
+    add_policy("fixed", "placement=1c.3g.48gb", &seed);
+    add_policy("fixed", "placement=3g.48gb/mps:50", &seed);
+    add_policy("tests/engine/restless.lua", NULL, &seed);
+    g_auto(GStrv) builtins = policy_builtin_names();
+    for (char **name = builtins; *name; name++)
+        add_policy(*name, NULL, &seed);
+    return g_test_run();
+}

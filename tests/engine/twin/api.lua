@@ -1,0 +1,137 @@
+-- The `cluster` that a policy is given, as a plain table that answers by looking at everything.
+local twin = ...
+
+local function describe(gpu, stays, cap_w)
+  cap_w = cap_w == math.huge and gpu.pool.max_cap_w or cap_w or twin.cap_w(gpu, twin.ceiling_w)
+  local result, here = twin.predict(gpu, stays, cap_w)
+  local facts = {
+    number = gpu.number, type = gpu.model.name, jobs = #here, free_sms = twin.free_sms(gpu, stays),
+    width = here[1] and here[1].job.gpus or 1, is_kept = twin.is_kept(gpu),
+    is_fixed = gpu.fixed ~= nil and next(gpu.fixed) ~= nil,
+    power_w = result.power_w, throttled = result.throttled, power_cap_w = cap_w,
+    idle_w = gpu.model.idle_w, min_cap_w = gpu.model.min_cap_w, max_cap_w = gpu.pool.max_cap_w,
+    throughput = 0, speed = here[1] and result[#here].speed,
+  }
+  for _, each in ipairs(result) do
+    facts.throughput = facts.throughput + each.speed
+    if each.speed > 0 then facts.slowest_speed = math.min(facts.slowest_speed or 1e9, each.speed) end
+  end
+  function facts.room(_, name)
+    if name == "full" then return (#here == 0 and not facts.is_fixed) and 1 or 0 end
+    local profile, layout, room = gpu.model.by_name[name], twin.layout_of(here), 0
+    for start = 0, (profile and (not here[1] or here[1].start)) and 7 or -1 do
+      if twin.may_cut(gpu, layout, profile, start) then layout[start], room = profile, room + 1 end
+    end
+    return room
+  end
+  return facts
+end
+
+local function arrange(options, order, layout, starts)
+  local option = options[order[#starts.done + 1] or 0]
+  if not option then return true end
+  local open = twin.filter({ 0, 1, 2, 3, 4, 5, 6, 7 }, function(start)
+    return twin.may_cut(option.pool, layout, option.mig, start)
+  end)
+  for _, start in ipairs(twin.by_preference(option.pool, layout, option.mig, open)) do
+    layout[start], starts[order[#starts.done + 1]] = option.mig, start
+    table.insert(starts.done, start)
+    if arrange(options, order, layout, starts) then return true end
+    layout[table.remove(starts.done)] = nil
+  end
+  return false
+end
+
+local cluster = {}
+local arrangements = {} -- the one thing remembered, since miso asks it thousands of times
+
+function cluster.arrange(_, options)
+  local order, key = {}, ""
+  for i, option in ipairs(options) do
+    if not option.mig or option.pool ~= options[1].pool then return nil end
+    order[i], key = i, key .. option.pool.number .. option.profile
+  end
+  if arrangements[key] == nil then
+    table.sort(order, function(a, b) return options[a].mig.index > options[b].mig.index end)
+    local starts = { done = {} }
+    arrangements[key] = arrange(options, order, {}, starts) and starts
+  end
+  return arrangements[key] or nil
+end
+
+for order in pairs(twin.orders) do
+  cluster[order] = function(_, option, count)
+    local numbers = {}
+    for i, gpu in ipairs(twin.candidates(option, order)) do
+      if i <= (count or 1) then numbers[i] = gpu.number end
+    end
+    return numbers
+  end
+end
+
+function cluster.starts(_, option, number)
+  return twin.allowed_starts(option, twin.gpus[number + 1])
+end
+
+function cluster.gpu(_, number, cap_w)
+  return describe(twin.gpus[number + 1], twin.stays, cap_w)
+end
+
+function cluster.forecast(_, option, number, start, cap_w)
+  local gpu = twin.gpus[number + 1]
+  local stay = twin.stay_for(option, { gpu }, start or twin.best_start(option, gpu))
+  local before, after = describe(gpu, twin.stays, cap_w), describe(gpu, twin.with(twin.stays, stay), cap_w)
+  after.added_power_w = after.power_w - before.power_w
+  after.added_throughput = after.throughput - before.throughput
+  return after
+end
+
+function cluster.busy()
+  local numbers = {}
+  for _, gpu in ipairs(twin.gpus) do
+    local first = twin.stays_on(gpu)[1]
+    if first and first.gpus[1] == gpu then numbers[#numbers + 1] = gpu.number end
+  end
+  return numbers
+end
+
+function cluster.jobs(_, number)
+  local jobs = {}
+  for _, each in ipairs(number and { number } or cluster.busy()) do
+    for _, stay in ipairs(twin.stays_on(twin.gpus[each + 1])) do jobs[#jobs + 1] = stay.job end
+  end
+  return jobs
+end
+
+function cluster.waiting(_, count)
+  return { table.unpack(twin.queue, 1, math.min(count, #twin.queue)) }
+end
+
+function cluster.preempt(_, job) twin.stop(job) end
+
+function cluster.move(_, job, option, number, start)
+  twin.stop(job)
+  table.insert(twin.moves, twin.stay_for(option, { twin.gpus[number + 1] }, start))
+end
+
+function cluster.set_power_cap(_, number, cap_w)
+  local gpu = twin.gpus[number + 1]
+  gpu.cap_w = math.min(cap_w, gpu.pool.max_cap_w)
+end
+
+function cluster.set_timer(_, delay_s)
+  twin.alarms[twin.now + math.floor(delay_s * 1e6 + 0.5)] = true
+end
+
+function twin.cluster()
+  cluster.time_s, cluster.queue_length, cluster.gpus = twin.now / 1e6, #twin.queue, #twin.gpus
+  cluster.power_budget_w = twin.budget_w < math.huge and twin.budget_w or nil
+  cluster.placed_jobs = #twin.stays
+  cluster.vacant_gpus, cluster.idle_power_w, cluster.sms, cluster.free_sms = 0, 0, 0, 0
+  for _, gpu in ipairs(twin.gpus) do
+    cluster.vacant_gpus = cluster.vacant_gpus + (twin.stays_on(gpu)[1] and 0 or 1)
+    cluster.idle_power_w = cluster.idle_power_w + gpu.model.idle_w
+    cluster.sms, cluster.free_sms = cluster.sms + gpu.model.sms, cluster.free_sms + twin.free_sms(gpu)
+  end
+  return cluster
+end

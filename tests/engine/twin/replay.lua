@@ -1,0 +1,177 @@
+-- The naive twin: the same rules as the engine, with no index, no cache and no cleverness. It fills
+-- in each job's start_us, finish_us, gpu, option, slice_start and energy_j.
+local twin = ...
+local policy, params, filter = twin.policy, twin.params, twin.filter
+
+twin.stays, twin.moves, twin.queue, twin.alarms, twin.ceiling_w = {}, {}, {}, {}, math.huge
+twin.pools, twin.gpus, twin.peak_power_w = {}, {}, 0
+
+for _, node in ipairs(twin.nodes) do
+  for _, gpu in ipairs(node.gpus) do
+    gpu.node, gpu.max_cap_w, gpu.model.by_name = node, gpu.cap_w, {}
+    for _, profile in ipairs(gpu.model.profiles) do gpu.model.by_name[profile.name] = profile end
+    gpu.pool = filter(twin.pools, function(pool) return pool.pool_name == gpu.pool_name end)[1] or gpu
+    if gpu.pool == gpu then table.insert(twin.pools, gpu) end
+    gpu.model = gpu.pool.model
+    table.insert(twin.gpus, gpu)
+  end
+end
+
+local function without(list, job)
+  return filter(list, function(item) return (item.job or item) ~= job end)
+end
+
+local function enqueue(job)
+  job.state, job.option = "waiting", nil
+  job.priority = policy.order and policy.order(job, params)
+    or twin.rule == "sjf" and job.estimate_us or 0
+  table.insert(twin.queue, job)
+  table.sort(twin.queue, function(a, b)
+    return a.priority < b.priority or a.priority == b.priority and a.index < b.index
+  end)
+end
+
+local function set_phase(stay, phase, until_us)
+  stay.phase, stay.job.state, stay.since_us, stay.until_us = phase, phase, twin.now, until_us
+end
+
+local function begin(option, gpus, start)
+  local job, stay = option.job, twin.stay_for(option, gpus, start or twin.best_start(option, gpus[1]))
+  local sharer = filter(twin.stays_on(gpus[1]), function(other) return other.start == stay.start end)[1]
+  stay.made_us = sharer and sharer.made_us or twin.now + twin.recut_us(option)
+  local ready_us = math.max(twin.now, stay.made_us) + twin.restart_us(job)
+  set_phase(stay, ready_us > twin.now and "setup" or "running", ready_us)
+  job.start_us, job.gpu, job.option = job.start_us or twin.now, gpus[1].number, option
+  job.slice_start = stay.start or nil
+  twin.queue = without(twin.queue, job)
+  table.insert(twin.stays, stay)
+  twin.settle()
+end
+
+function twin.stop(job)
+  twin.acted, twin.moves, twin.queue = true, without(twin.moves, job), without(twin.queue, job)
+  local stay = filter(twin.stays, function(each) return each.job == job end)[1]
+  if not stay then
+    job.state = "moving"
+  elseif stay.phase ~= "checkpoint" then
+    local has_worked = stay.phase == "running" and stay.since_us < twin.now
+    set_phase(stay, "checkpoint", twin.now + (has_worked and twin.checkpoint or 0))
+  end
+end
+
+local function land(move)
+  twin.landing = true
+  local starts = twin.allowed_starts(move.option, move.gpus[1])
+  local fits = #filter(starts, function(start) return not move.start or start == move.start end) > 0
+  if fits then begin(move.option, move.gpus, move.start) end
+  twin.landing = false
+  local in_the_way = filter(twin.stays_on(move.gpus[1]), function(stay) return stay.phase == "checkpoint" end)
+  if fits or #in_the_way == 0 then twin.moves = without(twin.moves, move.job) end
+  if not fits and #in_the_way == 0 then enqueue(move.job) end
+end
+
+local function catch_up()
+  twin.acted = false
+  local finished = {}
+  for _, stay in ipairs(filter(twin.stays, function(each) return each.until_us == twin.now end)) do
+    local job = stay.job
+    if stay.phase == "setup" then
+      set_phase(stay, "running")
+    elseif stay.phase == "checkpoint" then
+      twin.stays, job.state = without(twin.stays, job), "moving"
+      if #without(twin.moves, job) == #twin.moves then enqueue(job) end
+    elseif stay.since_us < twin.now then
+      twin.stays, job.finish_us = without(twin.stays, job), twin.now
+      table.insert(finished, job)
+    end
+  end
+  for _, move in ipairs(twin.moves) do
+    if move.job.state == "moving" then land(move) end
+  end
+  table.sort(finished, function(a, b) return a.index < b.index end)
+  for _, job in ipairs(policy.on_finish and finished or {}) do
+    policy.on_finish(job, twin.cluster(), params)
+  end
+  twin.settle()
+  if twin.acted then catch_up() end
+end
+
+local function try_to_start(job, refused)
+  local fitting = refused[job.shape] and {} or filter(job.options, twin.find)
+  local option, number, start = fitting[1], nil, nil
+  if option and policy.place then
+    option, number, start = policy.place(job, fitting, twin.cluster(), params)
+    refused[job.shape] = not option and not policy.per_job
+  end
+  if option then begin(option, number and { twin.gpus[number + 1] } or twin.find(option), start) end
+  return option
+end
+
+local function pass()
+  local refused = {}
+  for _, job in ipairs(twin.queue) do
+    if not try_to_start(job, refused) and not twin.reservation then
+      if twin.rule == "fifo" then break end
+      twin.reservation = twin.rule == "easy" and twin.reserve(job)
+      if twin.reservation and twin.reservation.time == twin.now and not refused[job.shape]
+        and not twin.budget_can_wake(job.options[1], twin.stays) then
+        break
+      end
+    end
+  end
+  twin.reservation = nil
+end
+
+local period_s = type(policy.timer_s) == "function" and policy.timer_s(params) or policy.timer_s
+local period_us, origin_us = period_s and math.floor(period_s * 1e6 + 0.5), twin.jobs[1].submit_us
+
+local function play_instant()
+  catch_up()
+  for _, job in ipairs(filter(twin.jobs, function(each) return each.submit_us == twin.now end)) do
+    job.work_us, job.held_us, job.held_s, job.energy_j = 0, 0, 0, 0
+    job.options = twin.menu(job)
+    if #job.options > 0 then enqueue(job) end
+  end
+  local ticks = period_us and twin.now > origin_us and (twin.now - origin_us) % period_us == 0
+  if policy.on_timer and (ticks or twin.alarms[twin.now]) then
+    policy.on_timer(twin.cluster(), params)
+    catch_up()
+  end
+  repeat
+    pass()
+    if policy.on_pass then policy.on_pass(twin.cluster(), params) end
+    local acted = twin.acted
+    if acted then catch_up() end
+  until not acted
+  twin.enforce_budget()
+  twin.peak_power_w = math.max(twin.peak_power_w, twin.settle())
+end
+
+local function next_instant()
+  local times = {}
+  for _, job in ipairs(twin.jobs) do times[#times + 1] = job.submit_us end
+  for _, stay in ipairs(twin.stays) do
+    stay.until_us = twin.phase_end(stay)
+    times[#times + 1] = stay.until_us
+  end
+  if #twin.stays + #twin.queue > 0 then
+    for time in pairs(twin.alarms) do times[#times + 1] = time end
+    times[#times + 1] = period_us and twin.now + period_us - (twin.now - origin_us) % period_us
+  end
+  times = filter(times, function(time) return time > twin.now end)
+  return times[1] and math.min(table.unpack(times))
+end
+
+twin.now = origin_us
+while true do
+  play_instant()
+  local next_us = next_instant()
+  if not next_us then break end
+  for _, stay in ipairs(twin.stays) do
+    local job, elapsed_us = stay.job, next_us - twin.now
+    job.work_us, job.held_us = job.work_us + stay.speed * elapsed_us, job.held_us + elapsed_us
+    job.held_s = job.held_us / 1e6
+    job.energy_j = job.energy_j + stay.power_w * #stay.gpus * elapsed_us / 1e6
+  end
+  twin.now = next_us
+end

@@ -1,0 +1,160 @@
+-- What fits where, worked out from a plain list of stays: { job, option, gpus, start }.
+local twin = ...
+
+local function holds(stay, gpu)
+  for _, held in ipairs(stay.gpus) do
+    if held == gpu then return true end
+  end
+  return false
+end
+
+function twin.filter(list, wanted)
+  local kept = {}
+  for _, item in ipairs(list) do
+    if wanted(item) then kept[#kept + 1] = item end
+  end
+  return kept
+end
+
+function twin.with(list, item)
+  local longer = { table.unpack(list) }
+  longer[#longer + 1] = item
+  return longer
+end
+
+function twin.stays_on(gpu, stays)
+  return twin.filter(stays or twin.stays, function(stay) return holds(stay, gpu) end)
+end
+
+-- A layout maps each start to the profile there.
+function twin.layout_of(stays)
+  local layout = {}
+  for _, stay in ipairs(stays) do
+    if stay.start then layout[stay.start] = stay.option.mig end
+  end
+  return layout
+end
+
+function twin.is_legal(gpu, layout, profile, start)
+  local slices, alike = profile.compute_slices, 0
+  for at = 0, 7 do
+    local other = layout[at]
+    if other then
+      if at < start + profile.memory_slices and start < at + other.memory_slices then
+        return false
+      end
+      slices, alike = slices + other.compute_slices, alike + (other == profile and 1 or 0)
+    end
+  end
+  return profile.starts >> start & 1 == 1 and slices <= gpu.model.compute_slices
+    and alike < profile.max_instances
+end
+
+function twin.may_cut(gpu, layout, profile, start)
+  return (not gpu.fixed or gpu.fixed[start] == profile.name)
+    and twin.is_legal(gpu, layout, profile, start)
+end
+
+local function count_futures(gpu, layout, from)
+  local count = 1
+  for start = from, 7 do
+    for _, profile in ipairs(gpu.model.profiles) do
+      if twin.is_legal(gpu, layout, profile, start) then
+        layout[start] = profile
+        count = count + count_futures(gpu, layout, start + 1)
+        layout[start] = nil
+      end
+    end
+  end
+  return count
+end
+
+-- Sorts `starts` by how many layouts remain possible, most first.
+function twin.by_preference(gpu, layout, profile, starts)
+  local futures = {}
+  for _, start in ipairs(#starts > 1 and starts or {}) do
+    local before = layout[start]
+    layout[start] = profile
+    futures[start] = before and 1e9 or count_futures(gpu, layout, 0)
+    layout[start] = before
+  end
+  table.sort(starts, function(a, b) return futures[a] > futures[b] end)
+  return starts
+end
+
+local function can_share(option, others)
+  local claimed_gib = option.claim_gib
+  for _, other in ipairs(others) do
+    local theirs = other.option
+    if theirs.kind ~= option.kind or theirs.mig ~= option.mig
+      or theirs.compute_slices ~= option.compute_slices then
+      return false
+    end
+    claimed_gib = claimed_gib + theirs.claim_gib
+  end
+  return #others < option.max_jobs and claimed_gib <= option.usable_gib + 1e-9
+end
+
+-- The starts that `option` could take on `gpu`; `false` stands for the whole GPU.
+function twin.openings(option, gpu, stays)
+  if gpu.pool ~= option.pool then return {} end
+  local here = twin.stays_on(gpu, stays)
+  if not option.mig then return can_share(option, here) and { false } or {} end
+  if here[1] and not here[1].start then return {} end
+  local open, layout = {}, twin.layout_of(here)
+  for start = 0, 7 do
+    local inside = twin.filter(here, function(stay) return stay.start == start end)
+    if inside[1] and can_share(option, inside) or twin.may_cut(gpu, layout, option.mig, start) then
+      open[#open + 1] = start
+    end
+  end
+  return open
+end
+
+-- How many GPUs' worth of the option's CPUs and memory the node has left.
+function twin.host_room(option, node, stays)
+  local room = #node.gpus
+  for resource = 1, 3 do
+    local free = node.capacity[resource]
+    for _, gpu in ipairs(node.gpus) do
+      for _, stay in ipairs(twin.stays_on(gpu, stays)) do
+        free = free - stay.option.host[resource]
+      end
+    end
+    if option.host[resource] > 0 then
+      room = math.min(room, (free + 1e-9) // option.host[resource])
+    end
+  end
+  return room
+end
+
+function twin.open_gpus(option, node, stays)
+  local open = twin.filter(node.gpus, function(gpu) return #twin.openings(option, gpu, stays) > 0 end)
+  return math.min(#open, twin.host_room(option, node, stays))
+end
+
+function twin.fits(option, stays)
+  local total = 0
+  for _, node in ipairs(twin.nodes) do
+    local open = twin.open_gpus(option, node, stays)
+    total = option.in_one_node and math.max(total, open) or total + open
+  end
+  return total >= option.job.gpus
+end
+
+function twin.free_sms(gpu, stays)
+  local here = twin.stays_on(gpu, stays)
+  if here[1] and not here[1].start then return 0 end
+  local free = gpu.model.sms
+  for _, profile in pairs(twin.layout_of(here)) do free = free - profile.sms end
+  return free
+end
+
+function twin.budget_can_wake(option, stays)
+  local model = option.pool.model
+  local least_w = option.job.gpus * (model.min_cap_w - model.idle_w)
+  for _, gpu in ipairs(twin.gpus) do
+    least_w = least_w + (twin.stays_on(gpu, stays)[1] and gpu.model.min_cap_w or gpu.model.idle_w)
+  end
+  return least_w <= twin.budget_w
+end

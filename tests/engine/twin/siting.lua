@@ -1,0 +1,142 @@
+-- The options of a job, and where it may start now.
+local twin = ...
+
+local function placements_for(job, pool)
+  if job.gpus > 1 then return { "full" } end
+  local listed = twin.policy.placements
+  if type(listed) == "function" then return listed(twin.params) end
+  if listed then return listed end
+  local names = { "full+offload" }
+  for i, profile in ipairs(pool.model.profiles) do
+    if i < #pool.model.profiles or pool.fixed then names[#names + 1] = profile.name .. "+offload" end
+  end
+  return twin.with(twin.with(names, "mps+offload"), "timeslice+offload")
+end
+
+local function hostable_options(job)
+  local options, any_in_one_node = {}, false
+  for _, pool in ipairs(twin.pools) do
+    for _, name in ipairs(placements_for(job, pool)) do
+      local option = twin.model_option(job.index, pool.number, name)
+      if option and (option.profile or not pool.fixed or not next(pool.fixed)) then
+        local offload_gib = option.on_drives and 0 or option.offload_gib
+        option.job, option.pool, option.mig = job, pool, pool.model.by_name[option.profile or ""]
+        option.host = { job.cpus / job.gpus, job.host_mem_gib / job.gpus + offload_gib, offload_gib }
+        option.in_one_node = job.gpus > 1
+        option.in_one_node = option.in_one_node and twin.fits(option, {})
+        if twin.fits(option, {}) and twin.budget_can_wake(option, {}) then
+          options[#options + 1], any_in_one_node = option, any_in_one_node or option.in_one_node
+        end
+      end
+    end
+  end
+  return twin.filter(options, function(option) return option.in_one_node == any_in_one_node end)
+end
+
+function twin.menu(job)
+  local options = twin.filter(hostable_options(job), function(option)
+    option.score = twin.policy.score(job, option, twin.params)
+    return option.score
+  end)
+  table.sort(options, function(a, b)
+    return a.score > b.score or a.score == b.score and a.speed > b.speed
+  end)
+  local wait_for, seen = twin.policy.wait_for or twin.policy.place and "any" or "best", {}
+  local kept = twin.filter(options, function(option)
+    local by_profile = wait_for == "best-per-pool" and option.pool.fixed and option.profile
+    local key = option.pool.number .. (by_profile or "")
+    local is_first = not seen[key]
+    seen[key] = true
+    return wait_for == "any" or is_first and (wait_for ~= "best" or option.score == options[1].score)
+  end)
+  for rank, option in ipairs(kept) do option.rank = rank end
+  return kept
+end
+
+local function first_fits_at(job, time, extra)
+  local staying = twin.filter(twin.stays, function(stay) return twin.expected_end(stay) > time end)
+  for _, option in ipairs(job.options) do
+    if twin.fits(option, twin.with(staying, extra)) then return true end
+  end
+  return false
+end
+
+function twin.reserve(job)
+  local times = { twin.now }
+  for _, stay in ipairs(twin.stays) do times[#times + 1] = twin.expected_end(stay) end
+  table.sort(times)
+  for _, time in ipairs(times) do
+    if first_fits_at(job, time) then return { job = job, time = time } end
+  end
+end
+
+function twin.stay_for(option, gpus, start)
+  return { job = option.job, option = option, gpus = gpus, start = start, phase = "running" }
+end
+
+local function reservation_allows(stay)
+  local reservation, option, job, gpu = twin.reservation, stay.option, stay.job, stay.gpus[1]
+  if not reservation then return true end
+  local speed = option.speed
+  if twin.stays_on(gpu)[1] then
+    local result = twin.predict(gpu, twin.with(twin.stays, stay), gpu.cap_w)
+    speed = math.min(speed, result[#result].speed)
+  end
+  local ends = twin.now + twin.recut_us(option) + twin.restart_us(job)
+    + twin.micros(job.estimate_us - job.work_us, speed)
+  return ends <= reservation.time or first_fits_at(reservation.job, reservation.time, stay)
+end
+
+function twin.is_kept(gpu)
+  return not twin.landing and #twin.stays_on(gpu, twin.moves) > 0
+end
+
+function twin.allowed_starts(option, gpu)
+  if twin.is_kept(gpu) or twin.host_room(option, gpu.node, twin.stays) < 1
+    or not (twin.stays_on(gpu)[1] or twin.budget_can_wake(option, twin.stays)) then
+    return {}
+  end
+  return twin.filter(twin.openings(option, gpu, twin.stays), function(start)
+    return reservation_allows(twin.stay_for(option, { gpu }, start))
+  end)
+end
+
+function twin.best_start(option, gpu)
+  local starts = twin.allowed_starts(option, gpu)
+  return twin.by_preference(gpu, twin.layout_of(twin.stays_on(gpu)), option.mig, starts)[1]
+end
+
+twin.orders = {
+  tightest = function(gpu) return twin.free_sms(gpu) end,
+  emptiest = function(gpu) return #twin.stays_on(gpu) - 1000 * twin.free_sms(gpu) end,
+  lowest = function() return 0 end,
+}
+
+function twin.candidates(option, order)
+  local gpus = twin.filter(twin.gpus, function(gpu) return #twin.allowed_starts(option, gpu) > 0 end)
+  table.sort(gpus, function(a, b) return twin.orders[order](a) < twin.orders[order](b) end)
+  return gpus
+end
+
+-- The lowest GPUs that may be taken together, node by node; or nil.
+local function find_several(option)
+  local taken = {}
+  for _, node in ipairs(twin.nodes) do
+    local from_node = 0
+    for _, gpu in ipairs(node.gpus) do
+      local more = twin.with(taken, gpu)
+      if #twin.allowed_starts(option, gpu) > 0 and from_node < twin.host_room(option, node, twin.stays)
+        and reservation_allows(twin.stay_for(option, more, false)) then
+        taken, from_node = more, from_node + 1
+        if #taken == option.job.gpus then return taken end
+      end
+    end
+    if option.in_one_node then taken = {} end
+  end
+end
+
+function twin.find(option)
+  if option.job.gpus > 1 then return find_several(option) end
+  local gpu = twin.candidates(option, "tightest")[1]
+  return gpu and { gpu }
+end

@@ -1,0 +1,48 @@
+/* Replays of jobs held in memory, for tests of the engine and of policies. */
+#pragma once
+
+#include "engine/engine.h"
+#include "policy/script.h"
+
+typedef struct {
+    gboolean rejected;
+    Micros start, finish;
+    guint gpu, slice_start;
+    char placement[PLACEMENT_NAME_SIZE];
+    double energy_j;
+    TimeLost lost;
+    guint run_segments;
+} Fate;
+
+typedef struct {
+    ClusterSpec *cluster;
+    QueueRule queue;
+    GArray *jobs;             /* Job, in order of submit */
+    const char *policy;       /* a name or a path */
+    const char *assignment;   /* "KEY=VALUE"; or NULL */
+    gboolean skips_checks;
+
+    GArray *fates; /* Fate, by job */
+    Totals totals;
+} Case;
+
+/* The built-in models, loaded once. */
+const Catalog *test_catalog(void);
+const GpuModel *test_gpu(const char *name);
+
+/* A flat pool of Grace Hoppers under `easy`, with no jobs yet. */
+Case *case_new(guint gpus, const char *policy, const char *assignment);
+void case_free(Case *test);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Case, case_free)
+
+/* The pointer is good until the next job is added. */
+Job *case_add_job(Case *test, const char *app, double submit_s, double duration_s, guint gpus);
+NodeGroup *case_group(const Case *test, guint index);
+
+/* With --check on, unless the case skips it. */
+gboolean case_try(Case *test, GError **error);
+void case_run(Case *test);
+
+const Fate *case_fate(const Case *test, guint job);
+double case_start_s(const Case *test, guint job);
+double case_finish_s(const Case *test, guint job);
