@@ -6,7 +6,7 @@ local has_lost_job = {} ---@type table<integer, boolean>
 local function options_of(job, kind, gpu)
   local found = {}
   for _, option in ipairs(job.options) do
-    if option.kind == kind and option.gpu == gpu.type then found[#found + 1] = option end
+    if option.kind == kind and option.pool == gpu.pool then found[#found + 1] = option end
   end
   return found
 end

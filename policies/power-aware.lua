@@ -28,7 +28,7 @@ local function spend_budget(cluster)
   for _, step in ipairs(steps) do
     local width = cluster:gpu(step.gpu).width
     if spare_w < step.watts * width and not caps[step.gpu] then
-      caps[step.gpu] = step.from_w + math.max(spare_w, 0) / width
+      caps[step.gpu] = step.from_w + math.max(spare_w, 0) // width
     end
     spare_w = spare_w - step.watts * width
   end

@@ -60,6 +60,7 @@ typedef struct {
 
 /* GPUs of one type with one MIG arrangement, which a job cannot tell apart but for their hosts. */
 struct Pool {
+    guint index;
     const GpuModel *gpu;
     const NodeGroup *first_group;
     GPtrArray *groups; /* NodeGroup */

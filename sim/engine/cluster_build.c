@@ -40,6 +40,7 @@ static Pool *pool_of(Cluster *cluster, const NodeGroup *group)
             return pool;
     }
     Pool *pool = g_new0(Pool, 1);
+    pool->index = cluster->pools->len;
     pool->gpu = group->gpu;
     pool->first_group = group;
     pool->groups = g_ptr_array_new();

@@ -36,6 +36,7 @@ static void describe_holdings(const Gpu *gpu, const Occupancy *occupancy, const 
     gboolean is_held_whole = occupancy->spaces[SPACE_WHOLE].jobs > 0;
     facts->id = gpu->id;
     facts->node = gpu->node->id;
+    facts->pool = gpu->pool->index;
     facts->type = gpu->pool->gpu;
     facts->max_cap_w = gpu->pool->first_group->power_cap_w;
     facts->is_fixed = gpu->pool->fixed_layout != NULL;

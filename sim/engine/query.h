@@ -14,7 +14,7 @@ typedef struct {
 
 /* A GPU as it is, or as it would be. */
 typedef struct {
-    guint id, node;
+    guint id, node, pool;
     const GpuModel *type;
     gboolean is_fixed, is_kept; /* has a fixed layout; is kept for a moving job */
     guint width;                /* the GPUs of its job, where that has several; otherwise 1 */

@@ -44,6 +44,7 @@ static int room(lua_State *lua)
 const Field gpu_fields[] = {
     {"number", FIELD_COUNT, offsetof(GpuFacts, id)},
     STORED(node, FIELD_COUNT),
+    STORED(pool, FIELD_COUNT),
     {"type", FIELD_COMPUTED, .push = push_type},
     {"sms", FIELD_COMPUTED, .push = push_sms},
     {"idle_w", FIELD_COMPUTED, .push = push_idle_w},

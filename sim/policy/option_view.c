@@ -19,6 +19,11 @@ static void push_gpu(lua_State *lua, const View *view)
     lua_pushstring(lua, option_of(view)->gpu->name);
 }
 
+static void push_pool(lua_State *lua, const View *view)
+{
+    lua_pushinteger(lua, ((const Choice *)view->subject)->claim.pool->index);
+}
+
 static void push_kind(lua_State *lua, const View *view)
 {
     lua_pushstring(lua, placement_kind_name(option_of(view)->placement.kind));
@@ -80,6 +85,7 @@ static void push_available(lua_State *lua, const View *view)
 const Field option_fields[] = {
     {"placement", FIELD_COMPUTED, .push = push_placement},
     {"gpu", FIELD_COMPUTED, .push = push_gpu},
+    {"pool", FIELD_COMPUTED, .push = push_pool},
     {"kind", FIELD_COMPUTED, .push = push_kind},
     {"profile", FIELD_COMPUTED, .push = push_profile},
     {"sms", FIELD_COMPUTED, .push = push_sms},

@@ -42,7 +42,8 @@ static void fixed_layout(Case *test)
     whole.nodes = 2;
     whole.mig = MIG_OFF;
     case_group(test, 0)->nodes = 2;
-    node_group_fix_layout(case_group(test, 0), (const char *[]){"3g.48gb", "2g.24gb", "1g.12gb", NULL}, NULL);
+    node_group_fix_layout(case_group(test, 0),
+                          (const char *[]){"3g.48gb", "2g.24gb", "1g.12gb", NULL}, NULL);
     g_array_append_val(test->cluster->groups, whole);
 }
 
@@ -85,7 +86,8 @@ static void add_random_jobs(Case *test, GRand *random, gboolean with_host_needs)
         if (g_rand_boolean(random))
             job->estimate = job->duration * g_rand_int_range(random, 1, 7) / 2;
         job->cpus = with_host_needs ? job->workload.gpus * 4 * g_rand_int_range(random, 0, 4) : 0;
-        job->host_mem_gib = with_host_needs ? job->workload.gpus * 16 * g_rand_int_range(random, 0, 3) : 0;
+        job->host_mem_gib =
+            with_host_needs ? job->workload.gpus * 16 * g_rand_int_range(random, 0, 3) : 0;
     }
 }
 
@@ -95,7 +97,8 @@ static gboolean is_same_fate(const Fate *fate, const Fate *naive)
     const Micros rounding = 5;
     return fate->rejected == naive->rejected && ABS(fate->start - naive->start) <= rounding &&
            ABS(fate->finish - naive->finish) <= rounding && fate->gpu == naive->gpu &&
-           fate->slice_start == naive->slice_start && g_str_equal(fate->placement, naive->placement) &&
+           fate->slice_start == naive->slice_start &&
+           g_str_equal(fate->placement, naive->placement) &&
            fabs(fate->energy_j - naive->energy_j) <= 0.1;
 }
 
@@ -124,7 +127,8 @@ static void assert_same_as_twin(const Case *test)
 
 static void assert_splits(const CapacitySplit *split, double capacity)
 {
-    g_assert_cmpfloat_with_epsilon((split->used + split->wasted + split->stranded + split->idle) / capacity, 1, 1e-9);
+    g_assert_cmpfloat_with_epsilon(
+        (split->used + split->wasted + split->stranded + split->idle) / capacity, 1, 1e-9);
 }
 
 static void assert_accounts_balance(const Case *test)
@@ -161,7 +165,8 @@ static void compare(const Combination *combination, QueueRule queue, guint seed)
     assert_same_as_twin(test);
 }
 
-/* `easy` has most to get wrong, so it always runs; the other queues take turns but on flat pools. */
+/* `easy` has most to get wrong, so it always runs; the other queues take turns but on flat pools.
+ */
 static void test_combination(gconstpointer data)
 {
     const Combination *combination = data;
@@ -169,7 +174,8 @@ static void test_combination(gconstpointer data)
     for (guint round = 0; round < (seeds ? strtoul(seeds, NULL, 10) : 1); round++) {
         guint seed = combination->seed + 1000 * round;
         for (QueueRule queue = QUEUE_EASY; queue <= QUEUE_SJF; queue++)
-            if (queue == QUEUE_EASY || queue == 1 + seed % 3 || combination->machines == all_machines)
+            if (queue == QUEUE_EASY || queue == 1 + seed % 3 ||
+                combination->machines == all_machines)
                 compare(combination, queue, seed);
     }
 }
@@ -179,8 +185,10 @@ static void add_policy(const char *policy, const char *assignment, guint *seed)
     for (guint i = 0; i < G_N_ELEMENTS(all_machines); i++) {
         Combination combination = {g_intern_string(policy), assignment, &all_machines[i], ++*seed};
         g_autofree char *name = g_path_get_basename(policy);
-        g_autofree char *path = g_strdup_printf("/twin/%s@%s/%s", name, assignment ? assignment : "", all_machines[i].name);
-        g_test_add_data_func_full(path, g_memdup2(&combination, sizeof combination), test_combination, g_free);
+        g_autofree char *path = g_strdup_printf("/twin/%s@%s/%s", name,
+                                                assignment ? assignment : "", all_machines[i].name);
+        g_test_add_data_func_full(path, g_memdup2(&combination, sizeof combination),
+                                  test_combination, g_free);
     }
 }
 

@@ -67,7 +67,8 @@ static void get_job(const void *self, guint index, Job *job)
 
 static void record_segment(void *self, const Job *job, const Segment *segment)
 {
-    g_array_index(((Case *)self)->fates, Fate, job->index).run_segments += segment->phase == PHASE_RUN;
+    g_array_index(((Case *)self)->fates, Fate, job->index).run_segments +=
+        segment->phase == PHASE_RUN;
 }
 
 static void record_end(void *self, const Job *job, const JobOutcome *outcome)
@@ -90,8 +91,10 @@ gboolean case_try(Case *test, GError **error)
     g_autoptr(PolicyScript) script = policy_script_load(test->policy, error);
     if (!script)
         return FALSE;
-    g_autoptr(cJSON) params = policy_script_bind(script, (const char *[]){test->assignment, NULL}, error);
-    g_autoptr(Policy) policy = params ? lua_policy_new(script, params, test->cluster, 1, error) : NULL;
+    g_autoptr(cJSON) params =
+        policy_script_bind(script, (const char *[]){test->assignment, NULL}, error);
+    g_autoptr(Policy) policy =
+        params ? lua_policy_new(script, params, test->cluster, 1, error) : NULL;
     if (!policy)
         return FALSE;
 

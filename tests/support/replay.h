@@ -17,9 +17,9 @@ typedef struct {
 typedef struct {
     ClusterSpec *cluster;
     QueueRule queue;
-    GArray *jobs;             /* Job, in order of submit */
-    const char *policy;       /* a name or a path */
-    const char *assignment;   /* "KEY=VALUE"; or NULL */
+    GArray *jobs;           /* Job, in order of submit */
+    const char *policy;     /* a name or a path */
+    const char *assignment; /* "KEY=VALUE"; or NULL */
     gboolean skips_checks;
 
     GArray *fates; /* Fate, by job */

@@ -88,9 +88,11 @@ static void push_option(lua_State *lua, const Option *option, double type_speed)
     set_text(lua, "kind", placement_kind_name(placement->kind));
     set_text(lua, "profile", profile ? profile->name : NULL);
     set_integer(lua, "sms", placement_sms(gpu, placement));
-    set_real(lua, "share", profile ? MAX(profile->compute_slices / 7.0, profile->memory_slices / 8.0) : 1);
+    set_real(lua, "share",
+             profile ? MAX(profile->compute_slices / 7.0, profile->memory_slices / 8.0) : 1);
     set_integer(lua, "compute_slices", placement->compute_slices);
-    set_integer(lua, "max_jobs", placement_is_shared(placement) ? placement_max_copies(gpu, placement) : 1);
+    set_integer(lua, "max_jobs",
+                placement_is_shared(placement) ? placement_max_copies(gpu, placement) : 1);
     set_flag(lua, "on_drives", offload_uses_drives(placement->offload));
     set_real(lua, "usable_gib", placement_usable_gib(gpu, placement));
     set_real(lua, "claim_gib", option->claim_gib);
@@ -132,7 +134,8 @@ static int model_predict(lua_State *lua)
     for (guint i = 0; i < count; i++, lua_pop(lua, 1)) {
         lua_rawgeti(lua, 4, i + 1);
         workloads[i] = *workload_of(lua, (guint)get_real(lua, "job.index"));
-        g_assert_true(placement_parse(gpu, get_text(lua, "option.placement"), &placements[i], NULL));
+        g_assert_true(
+            placement_parse(gpu, get_text(lua, "option.placement"), &placements[i], NULL));
         tenants[i] = (Tenant){&workloads[i], &placements[i], get_real(lua, "option.offload_gib"),
                               (guint)MAX(get_real(lua, "start"), 0)};
         if (!g_str_equal(get_text(lua, "phase"), "running"))
@@ -162,7 +165,8 @@ static void set_model(lua_State *lua, const GpuModel *gpu)
     set_real(lua, "idle_w", gpu->idle_w);
     set_real(lua, "min_cap_w", gpu->min_cap_w);
     lua_newtable(lua);
-    for (const MigProfile *profile = gpu->profiles; profile < gpu->profiles + gpu->profile_count; profile++) {
+    for (const MigProfile *profile = gpu->profiles; profile < gpu->profiles + gpu->profile_count;
+         profile++) {
         if (profile->has_media)
             continue;
         lua_newtable(lua);
@@ -182,7 +186,8 @@ static void set_model(lua_State *lua, const GpuModel *gpu)
 static void push_gpu(lua_State *lua, const NodeGroup *group, guint number)
 {
     g_autofree char *layout = node_group_layout_name(group);
-    g_autofree char *pool = g_strdup_printf("%s %d %s", group->gpu->name, group->mig, layout ? layout : "");
+    g_autofree char *pool =
+        g_strdup_printf("%s %d %s", group->gpu->name, group->mig, layout ? layout : "");
     lua_newtable(lua);
     set_integer(lua, "number", number);
     set_real(lua, "cap_w", group->power_cap_w);
@@ -200,7 +205,8 @@ static void push_gpu(lua_State *lua, const NodeGroup *group, guint number)
 
 static void push_node(lua_State *lua, const NodeGroup *group, guint *next_gpu)
 {
-    double offload_gib = isinf(group->host_mem_gib) ? group->gpu->host_mem_gib * group->gpus_per_node : INFINITY;
+    double offload_gib =
+        isinf(group->host_mem_gib) ? group->gpu->host_mem_gib * group->gpus_per_node : INFINITY;
     double capacity[] = {group->cpus, group->host_mem_gib, offload_gib};
     lua_newtable(lua);
     lua_newtable(lua);
@@ -230,8 +236,9 @@ static void set_cluster(lua_State *lua, const ClusterSpec *cluster)
 static void push_job(lua_State *lua, const Job *job)
 {
     const Workload *workload = &job->workload;
-    g_autofree char *shape = g_strdup_printf("%s %u %a %a %a %a", workload->app->name, workload->gpus,
-                                             workload->mem_gib, workload->sm_activity, job->cpus, job->host_mem_gib);
+    g_autofree char *shape =
+        g_strdup_printf("%s %u %a %a %a %a", workload->app->name, workload->gpus, workload->mem_gib,
+                        workload->sm_activity, job->cpus, job->host_mem_gib);
     lua_newtable(lua);
     set_text(lua, "shape", shape);
     set_integer(lua, "index", job->index);
@@ -264,7 +271,8 @@ static void set_policy(Sandbox *sandbox, const Case *test)
     g_autoptr(PolicyScript) script = policy_script_load(test->policy, NULL);
     run_source(sandbox, policy_script_source(script), 1);
     lua_setfield(lua, -2, "policy");
-    g_autoptr(cJSON) params = policy_script_bind(script, (const char *[]){test->assignment, NULL}, NULL);
+    g_autoptr(cJSON) params =
+        policy_script_bind(script, (const char *[]){test->assignment, NULL}, NULL);
     lua_newtable(lua);
     for (const cJSON *param = params->child; param; param = param->next) {
         if (cJSON_IsNumber(param))
@@ -297,14 +305,18 @@ static GArray *read_fates(lua_State *lua, guint count)
 
 GArray *twin_run(const Case *test, double *peak_power_w)
 {
-    static const char *const rules[] = {
-        [QUEUE_EASY] = "easy", [QUEUE_FIFO] = "fifo", [QUEUE_GREEDY] = "greedy", [QUEUE_SJF] = "sjf"};
+    static const char *const rules[] = {[QUEUE_EASY] = "easy",
+                                        [QUEUE_FIFO] = "fifo",
+                                        [QUEUE_GREEDY] = "greedy",
+                                        [QUEUE_SJF] = "sjf"};
     g_autoptr(Sandbox) sandbox = sandbox_new("the twin", 1);
     sandbox_set_time_limit(sandbox, 60000);
     lua_State *lua = sandbox_state(sandbox);
     lua_newtable(lua);
     lua_pushlightuserdata(lua, (void *)test);
-    luaL_setfuncs(lua, (luaL_Reg[]){{"model_option", model_option}, {"model_predict", model_predict}, {NULL}}, 1);
+    luaL_setfuncs(
+        lua, (luaL_Reg[]){{"model_option", model_option}, {"model_predict", model_predict}, {NULL}},
+        1);
     set_text(lua, "rule", rules[test->queue]);
     set_cluster(lua, test->cluster);
     set_policy(sandbox, test);

@@ -5,7 +5,7 @@ local function describe(gpu, stays, cap_w)
   cap_w = cap_w == math.huge and gpu.pool.max_cap_w or cap_w or twin.cap_w(gpu, twin.ceiling_w)
   local result, here = twin.predict(gpu, stays, cap_w)
   local facts = {
-    number = gpu.number, type = gpu.model.name, jobs = #here, free_sms = twin.free_sms(gpu, stays),
+    number = gpu.number, pool = gpu.pool, jobs = #here, free_sms = twin.free_sms(gpu, stays),
     width = here[1] and here[1].job.gpus or 1, is_kept = twin.is_kept(gpu),
     is_fixed = gpu.fixed ~= nil and next(gpu.fixed) ~= nil,
     power_w = result.power_w, throttled = result.throttled, power_cap_w = cap_w,
@@ -43,7 +43,7 @@ local function arrange(options, order, layout, starts)
 end
 
 local cluster = {}
-local arrangements = {} -- the one thing remembered, since miso asks it thousands of times
+local arrangements = {} -- remembered, since miso asks it thousands of times
 
 function cluster.arrange(_, options)
   local order, key = {}, ""

@@ -51,7 +51,11 @@ function twin.enforce_budget()
     return total_w <= twin.budget_w + 1e-7
   end
   twin.ceiling_w = math.huge
-  while not is_within(twin.ceiling_w) do twin.ceiling_w = math.min(twin.ceiling_w - 1, 700) end
+  if is_within(math.huge) then return end
+  twin.ceiling_w = 0
+  for _, step_w in ipairs({ 100, 10, 1 }) do
+    while is_within(twin.ceiling_w + step_w) do twin.ceiling_w = twin.ceiling_w + step_w end
+  end
 end
 
 function twin.phase_end(stay)

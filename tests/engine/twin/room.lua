@@ -55,8 +55,12 @@ function twin.may_cut(gpu, layout, profile, start)
     and twin.is_legal(gpu, layout, profile, start)
 end
 
+local futures_known = {} -- a fact of geometry, and too slow to count afresh
+
 local function count_futures(gpu, layout, from)
-  local count = 1
+  local count, key = 1, gpu.model.name .. from
+  for start = 0, 7 do key = key .. (layout[start] and layout[start].index or "-") end
+  if futures_known[key] then return futures_known[key] end
   for start = from, 7 do
     for _, profile in ipairs(gpu.model.profiles) do
       if twin.is_legal(gpu, layout, profile, start) then
@@ -66,6 +70,7 @@ local function count_futures(gpu, layout, from)
       end
     end
   end
+  futures_known[key] = count
   return count
 end
 
