@@ -9,6 +9,7 @@ static sigset_t interrupts(void)
     sigaddset(&set, SIGINT);
     sigaddset(&set, SIGTERM);
     sigaddset(&set, SIGQUIT);
+    sigaddset(&set, SIGTSTP); /* it would stop us and not the command, and spoil the time */
 
     /* A blocked signal stays pending even if it is ignored, which would defeat nohup. */
     struct sigaction on_hangup;

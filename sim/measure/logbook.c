@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/csv_text.h"
@@ -15,6 +16,7 @@
 #define HEADER                                                                                     \
     "app,gpu,placement,copies,power_cap_w,offload_gib,runtime_s,throughput,power_w,clock_mhz,"     \
     "occupancy,bandwidth_util,gpu_mem_gib,timed_by,device,format"
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 enum { FORMAT = 1, LOGBOOK_MAX_MIB = 64 };
 
 struct Logbook {
@@ -23,6 +25,7 @@ struct Logbook {
     double found_cap_w; /* NAN where the GPU's model has no such cap */
     int fd;
     gboolean is_new;
+    off_t torn_at;    /* where a row that was cut short begins; or 0 */
     const char *lead; /* what must come before the next row */
 };
 
@@ -56,7 +59,8 @@ static const char *timed_by(const Logbook *logbook)
     return logbook->harness->metric ? "metric" : "wall";
 }
 
-static gboolean count_rows(const Logbook *logbook, GHashTable *steps_by_key, GError **error)
+static gboolean count_rows(const Logbook *logbook, guint64 line_count, GHashTable *steps_by_key,
+                           GError **error)
 {
     enum { APP, GPU, PLACEMENT, COPIES, CAP, OFFLOAD, TIMED_BY, ROW_FORMAT, COLUMNS };
     static const char *const columns[] = {"app",      "gpu",         "placement",
@@ -66,6 +70,8 @@ static gboolean count_rows(const Logbook *logbook, GHashTable *steps_by_key, GEr
     if (!table)
         return FALSE;
     while (table_next(table)) {
+        if (table_line(table) > line_count)
+            return TRUE;
         if (!g_str_equal(csv_unguard(table_text(table, APP)), logbook->harness->options->app) ||
             !g_str_equal(csv_unguard(table_text(table, GPU)), logbook->harness->model->name))
             continue;
@@ -85,30 +91,46 @@ static gboolean count_rows(const Logbook *logbook, GHashTable *steps_by_key, GEr
     return table_check(table, error);
 }
 
+/* The lines that were written to their end. A last one may lack only its newline. */
+static guint64 count_whole_lines(Logbook *logbook, const char *text, off_t file_size)
+{
+    guint64 count = 0;
+    const char *last = text;
+    for (const char *end; (end = strchr(last, '\n')); last = end + 1)
+        count++;
+    gboolean lacks_newline =
+        last == text || g_regex_match_simple(",(wall|metric),.*,\\d+$", last, G_REGEX_RAW, 0);
+    logbook->lead = lacks_newline ? "\n" : "";
+    if (*last && !lacks_newline)
+        logbook->torn_at = file_size - (off_t)strlen(last);
+    return count + lacks_newline;
+}
+
 static gboolean read_existing(Logbook *logbook, GArray *steps, GError **error)
 {
     g_autofree char *text = text_file_read(logbook->path, LOGBOOK_MAX_MIB, error);
     if (!text || !*text)
         return text != NULL;
-    if (strcspn(text, "\r\n") != strlen(HEADER) || !g_str_has_prefix(text, HEADER))
+    struct stat file = {0};
+    stat(logbook->path, &file);
+    gboolean was_recoded = (gsize)file.st_size > strlen(text) + strlen(BYTE_ORDER_MARK);
+    if (was_recoded || strcspn(text, "\r\n") != strlen(HEADER) || !g_str_has_prefix(text, HEADER))
         return fail_input(error,
-                          "%s:1: these are not the columns that measure writes; give a new --out, "
+                          "%s:1: this is not a file as measure writes it; give a new --out, "
                           "as calibrate takes several files",
                           logbook->path);
-    logbook->lead = g_str_has_suffix(text, "\n") ? "" : "\n";
 
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < steps->len; i++) {
         Step *step = &g_array_index(steps, Step, i);
         g_hash_table_insert(by_key, key_of_step(logbook, step), step);
     }
-    return count_rows(logbook, by_key, error);
+    return count_rows(logbook, count_whole_lines(logbook, text, file.st_size), by_key, error);
 }
 
-static gboolean fail_to_write(const Logbook *logbook, SimError code, GError **error)
+static void set_write_error(const Logbook *logbook, SimError code, GError **error)
 {
     error_set(error, code, "%s: cannot write: %s", logbook->path, g_strerror(errno));
-    return FALSE;
 }
 
 Logbook *logbook_open(const Harness *harness, const Board *board, GArray *steps, GError **error)
@@ -128,8 +150,13 @@ Logbook *logbook_open(const Harness *harness, const Board *board, GArray *steps,
         return NULL;
     if (path && !harness->options->dry_run) {
         logbook->fd = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-        if (logbook->fd < 0 && !fail_to_write(logbook, SIM_ERROR_INPUT, error))
+        if (logbook->fd < 0 ||
+            (logbook->torn_at && ftruncate(logbook->fd, logbook->torn_at) != 0)) {
+            set_write_error(logbook, SIM_ERROR_INPUT, error);
             return NULL;
+        }
+        if (logbook->torn_at)
+            g_printerr("%s: dropped its last row, which was cut short\n", path);
     }
     return g_steal_pointer(&logbook);
 }
@@ -176,7 +203,7 @@ gboolean logbook_append(Logbook *logbook, const Step *step, const Observation *o
         logbook->lead = "";
         return TRUE;
     }
-    fail_to_write(logbook, SIM_ERROR_RUN, error);
+    set_write_error(logbook, SIM_ERROR_RUN, error);
     if (size >= 0 && ftruncate(logbook->fd, size) != 0)
         return fail_within(error, "the last row is incomplete: ");
     return FALSE;

@@ -8,7 +8,7 @@
 #include "measure/interrupt.h"
 #include "measure/sampler.h"
 
-enum { SHOWN_OUTPUT_BYTES = 1000 };
+enum { SHOWN_OUTPUT_BYTES = 1000, SETTLE_TRIES = 10, SETTLE_PAUSE_US = 200000 };
 
 static GStrv with_number(GStrv environment, const char *name, double value)
 {
@@ -124,11 +124,18 @@ static void observe(Observation *observation, const Readings *readings, const St
         resident_gib / step->copies + (step->placement.offload ? step->offload_gib : 0);
 }
 
-/* Refuses a GPU on which the step's times would not be its own. */
-static gboolean look(Rig *rig, const Step *step, const char **uuids, GError **error)
+/* Refuses a GPU on which the step's times would not be its own. `expect_idle` gives the driver a
+ * moment to take back what the copies held. */
+static gboolean look(Rig *rig, const Step *step, gboolean expect_idle, const char **uuids,
+                     GError **error)
 {
-    if (!board_refresh(&rig->board, error))
-        return FALSE;
+    for (guint tries = 1;; tries++) {
+        if (!board_refresh(&rig->board, error))
+            return FALSE;
+        if (!expect_idle || tries == SETTLE_TRIES || board_check_idle(&rig->board, NULL))
+            break;
+        g_usleep(SETTLE_PAUSE_US);
+    }
     if (!board_seat(&rig->board, &step->placement, step->copies, uuids))
         return fail_run(error, "the instances of GPU %u were taken or changed", rig->board.gpu.gpu);
     return step->placement.profile || board_check_idle(&rig->board, error);
@@ -139,7 +146,8 @@ RunEnd timed_run(const Harness *harness, Rig *rig, const Step *step, Observation
 {
     const char *uuids[GPU_MAX_TENANTS], *uuids_after[GPU_MAX_TENANTS];
     g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func((GDestroyNotify)child_free);
-    if (!look(rig, step, uuids, error) || !start_copies(harness, rig, step, uuids, copies, error))
+    if (!look(rig, step, FALSE, uuids, error) ||
+        !start_copies(harness, rig, step, uuids, copies, error))
         return RUN_ABORTED;
     gboolean alone = board_is_surely_idle(&rig->board, harness->model);
 
@@ -155,7 +163,7 @@ RunEnd timed_run(const Harness *harness, Rig *rig, const Step *step, Observation
         return RUN_ABORTED;
 
     g_ptr_array_set_size(copies, 0); /* ends whatever they left behind */
-    if (!look(rig, step, uuids_after, error))
+    if (!look(rig, step, alone, uuids_after, error))
         return RUN_ABORTED;
     if ((readings.saw_stranger && !step->placement.profile) ||
         memcmp(uuids, uuids_after, step->copies * sizeof *uuids) != 0) {

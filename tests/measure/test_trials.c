@@ -125,6 +125,28 @@ static void tells_the_command_what_to_offload(void)
     assert_scene(CELLS("3,6,13"), "1g.10gb+offload:copy,1.5,3.5|1g.10gb+offload:copy,3,5");
 }
 
+/* In these captures the first GPU instance holds every process. */
+static void reads_real_listings(void)
+{
+    const char *captures = outside_data("nvidia");
+    if (!captures)
+        return;
+    static const char *const cases[][3] = {
+        {"h100-mig", "81559", "h100-80gb,2g.20gb,|h100-80gb,1g.10gb,"},
+        {"h200-mig", "143771", "h200-141gb,2g.35gb,|h200-141gb,1g.18gb,"},
+    };
+    for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *out = scene_new_cut();
+        g_autofree char *folder = g_canonicalize_filename(captures, NULL);
+        g_autofree char *prefix = g_build_filename(folder, cases[i][0], NULL);
+        scene_set("capture", prefix);
+        scene_set("memory", cases[i][1]);
+        scene_set("process/999999991", "2 ./burn 7484 300");
+        assert_runs(MEASURE "--placements existing -- true", out);
+        assert_scene(CELLS("2,3,9"), cases[i][2]);
+    }
+}
+
 static void uses_no_shell(void)
 {
     const char *out = scene_new();
@@ -143,7 +165,9 @@ static void warms_up_and_resumes(void)
     assert_runs("measure %s --out %s -- gpu-job", odd_app, out);
     assert_scene("wc -l <runs; truncate -s -1 out.csv", "4");
     assert_runs("measure %s --repeats 5 --out %s -- gpu-job", odd_app, out);
-    assert_scene("wc -l <runs; wc -l <out.csv", "7|6");
+    assert_scene("wc -l <runs; wc -l <out.csv; truncate -s -30 out.csv", "7|6");
+    assert_runs("measure %s --repeats 5 --out %s -- gpu-job", odd_app, out);
+    assert_scene("wc -l <runs; wc -l <out.csv; grep -c ',wall,GPU[-0-9]*,1$' out.csv", "9|6|5");
     program_refuses(2, "out.csv:2: timed_by", "measure %s " ELAPSED "--out %s -- gpu-job", odd_app,
                     out);
 }
@@ -179,5 +203,6 @@ int main(int argc, char **argv)
     g_test_add_func("/measure/uses-no-shell", uses_no_shell);
     g_test_add_func("/measure/warms-up-and-resumes", warms_up_and_resumes);
     g_test_add_func("/measure/spares-other-files", spares_other_files);
+    g_test_add_func("/measure/reads-real-listings", reads_real_listings);
     return g_test_run();
 }
