@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "base/error.h"
 #include "cli/replay.h"
 #include "report/result_json.h"
 #include "report/result_text.h"
@@ -8,14 +9,20 @@ static const Setting settings[] = {
     {"policy", "NAME|FILE.lua",
      "A policy of 'slicesim list policies', or your own; default exclusive", &setting_text,
      offsetof(ReplayRequest, policies)},
+    {"snapshot-out", "F.json", "Write the cluster's state at --snapshot-at, for 'slicesim pack'",
+     &setting_text, offsetof(ReplayRequest, snapshot_file)},
+    {"snapshot-at", "TIME", "On the clock of --jobs-out", &setting_time,
+     offsetof(ReplayRequest, snapshot_at), 0, 1e11},
     {NULL},
 };
 
 static gboolean run(const Command *command, char **arguments, GError **error)
 {
-    ReplayRequest request = {.policies = "exclusive"};
+    ReplayRequest request = {.policies = "exclusive", .snapshot_at = MICROS_NONE};
     if (!replay_parse(command, settings, arguments, &request, error))
         return FALSE;
+    if ((request.snapshot_file != NULL) != (request.snapshot_at != MICROS_NONE))
+        return fail_input(error, "--snapshot-out and --snapshot-at go together");
     const char *policies[] = {request.policies, NULL};
     g_autoptr(GPtrArray) results = replay_all(&request, policies, error);
     if (!results)

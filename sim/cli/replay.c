@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "plan/snapshot_taker.h"
 #include "report/progress.h"
 #include "report/recorder.h"
 #include "trial/trial.h"
@@ -30,6 +31,8 @@ typedef struct {
     Trace *trace;
     Scenario *scenario;
     void *recorders[REPLAY_FILE_COUNT];
+    Output *snapshot_output;
+    SnapshotTaker *snapshot_taker;
 } Replays;
 
 static void replays_clear(Replays *replays)
@@ -39,6 +42,8 @@ static void replays_clear(Replays *replays)
             recorder_types[i]->free(replays->recorders[i]);
         output_free(replays->outputs[i]);
     }
+    g_clear_pointer(&replays->snapshot_taker, snapshot_taker_free);
+    output_free(replays->snapshot_output);
     g_clear_pointer(&replays->scenario, scenario_free);
     g_clear_pointer(&replays->trace, trace_free);
     g_clear_pointer(&replays->catalog, catalog_free);
@@ -73,25 +78,31 @@ static GPtrArray *input_paths(const ReplayRequest *request, const GPtrArray *con
     return paths;
 }
 
+/* `taken` has the paths of the inputs, and after them those of the outputs opened so far. */
+static gboolean open_output(Output **output, const char *option, const char *path, GPtrArray *taken,
+                            guint input_count, GError **error)
+{
+    if (!path)
+        return TRUE;
+    for (guint i = 0; i < taken->len; i++)
+        if (output_same_file(path, taken->pdata[i]))
+            return fail_input(error, "--%s: %s is %s of this run; choose another path", option,
+                              path, i < input_count ? "an input" : "already an output");
+    g_ptr_array_add(taken, (gpointer)path);
+    *output = output_open(path, error);
+    return *output != NULL;
+}
+
 static gboolean open_outputs(Replays *replays, const ReplayRequest *request, GError **error)
 {
     g_autoptr(GPtrArray) taken = input_paths(request, replays->contenders);
     guint input_count = taken->len;
-    for (guint i = 0; i < REPLAY_FILE_COUNT; i++) {
-        const char *path = request->files[i];
-        if (!path)
-            continue;
-        for (guint j = 0; j < taken->len; j++)
-            if (output_same_file(path, taken->pdata[j]))
-                return fail_input(error, "--%s: %s is %s of this run; choose another path",
-                                  output_settings[i].name, path,
-                                  j < input_count ? "an input" : "already an output");
-        g_ptr_array_add(taken, (gpointer)path);
-        replays->outputs[i] = output_open(path, error);
-        if (!replays->outputs[i])
+    for (guint i = 0; i < REPLAY_FILE_COUNT; i++)
+        if (!open_output(&replays->outputs[i], output_settings[i].name, request->files[i], taken,
+                         input_count, error))
             return FALSE;
-    }
-    return TRUE;
+    return open_output(&replays->snapshot_output, "snapshot-out", request->snapshot_file, taken,
+                       input_count, error);
 }
 
 /* The quick checks come before the trace, which may take long to read. */
@@ -118,24 +129,41 @@ static gboolean prepare(Replays *replays, const ReplayRequest *request, const ch
         if (replays->outputs[i])
             replays->recorders[i] =
                 recorder_types[i]->open(replays->outputs[i], request->files[i], replays->scenario);
-    return TRUE;
+    if (!replays->snapshot_output)
+        return TRUE;
+    replays->snapshot_taker =
+        snapshot_taker_new(replays->scenario->cluster->spec, request->snapshot_at, error);
+    return replays->snapshot_taker != NULL;
 }
 
 static Result *replay_one(const Replays *replays, const Contender *contender, Progress *progress,
                           GError **error)
 {
-    Observer observers[REPLAY_FILE_COUNT + 1];
+    Observer observers[REPLAY_FILE_COUNT + 2];
     guint count = 0;
     for (guint i = 0; i < REPLAY_FILE_COUNT; i++)
         if (replays->recorders[i])
             observers[count++] = recorder_types[i]->watch(replays->recorders[i], contender->label);
+    if (replays->snapshot_taker)
+        observers[count++] = snapshot_taker_observer(replays->snapshot_taker);
     if (progress)
         observers[count++] = progress_observer(progress);
     return trial_run(replays->scenario, contender, observers, count, error);
 }
 
+static gboolean write_snapshot(const Replays *replays, GError **error)
+{
+    const Contender *contender = replays->contenders->pdata[0];
+    g_autofree char *text = snapshot_taker_finish(replays->snapshot_taker, contender->label, error);
+    if (text)
+        output_write(replays->snapshot_output, text, strlen(text));
+    return text && output_flush(replays->snapshot_output, error);
+}
+
 static gboolean write_files(const Replays *replays, const GPtrArray *results, GError **error)
 {
+    if (replays->snapshot_output && !write_snapshot(replays, error))
+        return FALSE;
     for (guint i = 0; i < REPLAY_FILE_COUNT; i++) {
         if (replays->recorders[i] && recorder_types[i]->finish &&
             !recorder_types[i]->finish(replays->recorders[i], (Result *const *)results->pdata,
@@ -147,7 +175,7 @@ static gboolean write_files(const Replays *replays, const GPtrArray *results, GE
     for (guint i = 0; i < REPLAY_FILE_COUNT; i++)
         if (replays->outputs[i] && !output_commit(replays->outputs[i], error))
             return FALSE;
-    return TRUE;
+    return !replays->snapshot_output || output_commit(replays->snapshot_output, error);
 }
 
 GPtrArray *replay_all(const ReplayRequest *request, const char *const *policies, GError **error)

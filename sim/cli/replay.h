@@ -12,6 +12,8 @@ typedef struct {
     TrialOptions trial;
     gboolean json;
     const char *files[REPLAY_FILE_COUNT];
+    const char *snapshot_file; /* only for one policy; NULL for none */
+    Micros snapshot_at;
 } ReplayRequest;
 
 /* `own_settings` is the command's table for ReplayRequest.policies. */

@@ -1,15 +1,8 @@
 #include "plan/snapshot_taker.h"
 
 #include "base/error.h"
+#include "base/json.h"
 #include "plan/snapshot.h"
-
-const Setting snapshot_settings[] = {
-    {"snapshot-out", "F.json", "Write the cluster's state at --snapshot-at, for 'slicesim pack'",
-     &setting_text, offsetof(SnapshotOptions, out)},
-    {"snapshot-at", "TIME", "On the clock of --jobs-out", &setting_time,
-     offsetof(SnapshotOptions, at), 0, 1e11},
-    {NULL},
-};
 
 typedef struct {
     const MigProfile *profile; /* NULL where no instance in use starts */
@@ -23,12 +16,6 @@ struct SnapshotTaker {
     guint *numbers;                         /* by the cluster's GPU: ours, or NO_GPU */
     Holding (*holdings)[MIG_MAX_POSITIONS]; /* [our GPU][start] */
 };
-
-gboolean snapshot_options_check(const SnapshotOptions *options, GError **error)
-{
-    return (options->out != NULL) == (options->at != MICROS_NONE) ||
-           fail_input(error, "--snapshot-out and --snapshot-at go together");
-}
 
 SnapshotTaker *snapshot_taker_new(const ClusterSpec *cluster, Micros at, GError **error)
 {

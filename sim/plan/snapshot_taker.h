@@ -5,20 +5,8 @@
  * tell which jobs could share one. Only the first type of GPU that has MIG is covered. */
 #pragma once
 
-#include "base/setting.h"
 #include "engine/cluster_spec.h"
 #include "engine/observer.h"
-
-typedef struct {
-    const char *out;
-    Micros at;
-} SnapshotOptions;
-
-#define SNAPSHOT_OPTIONS_DEFAULT ((SnapshotOptions){.at = MICROS_NONE})
-extern const Setting snapshot_settings[];
-
-/* Refuses either option without the other. */
-gboolean snapshot_options_check(const SnapshotOptions *options, GError **error);
 
 typedef struct SnapshotTaker SnapshotTaker;
 
