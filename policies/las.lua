@@ -11,7 +11,7 @@ end
 return {
   about = "Whole GPUs; jobs that have had little GPU time preempt those that have had much",
   params = {
-    threshold_gpu_s = { default = 3200, min = 0, help = "The GPU time at which a job is demoted" },
+    threshold_gpu_s = { default = 3600, min = 0, help = "The GPU time at which a job is demoted" },
     interval_s = { default = 60, min = 1, help = "How often to look for jobs to preempt" },
   },
   placements = { "full" },

@@ -36,7 +36,7 @@ const char *scratch_path(const char *name)
 const char *scratch_file(const char *name, const char *text)
 {
     const char *path = scratch_path(name);
-    g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+    g_assert_true(g_file_set_contents(path, text, -1, NULL));
     return path;
 }
 
