@@ -106,6 +106,7 @@ static void add_charts(Page *page, const Summary *summary)
     }
     page_begin_capacity(page);
     add_by_condition(page, summary, page_add_capacity, MOST_BARS);
+    sweep_page_add_other_curves(page, summary);
 }
 
 static void add_warnings(Page *page, const Summary *summary)

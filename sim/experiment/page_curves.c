@@ -9,6 +9,7 @@ enum { MOST_PANELS_OF_AN_AXIS = 4, MOST_STOPS = 41 };
 
 /* Values that span more than this ratio get a logarithmic axis. */
 #define LOG_SPAN 40.0
+#define LOG_SPAN_OF_RATIOS 4.0
 
 /* A value of the axis, and where it stands. */
 typedef struct {
@@ -26,7 +27,7 @@ typedef struct {
     char *where;                   /* the same in words */
 } Panel;
 
-/* These are shown at once, with their ratios. The rest are folded away. */
+/* These come first, each beside its ratio. */
 static const Metric *const leading_metrics[] = {
     METRIC_OF(completion_s.mean), METRIC_OF(wait_s.mean), METRIC_OF(normalized_throughput),
     METRIC_OF(energy_kwh.total)};
@@ -189,7 +190,8 @@ static void add_chart(Page *page, const Panel *panel, const Metric *metric, gboo
         g_strdup_printf("%s%s by %s%s", metric->label, as_ratio ? ", as a ratio," : "",
                         panel->x.label, panel->where);
     ChartAxis y = {label, unit.name,
-                   .log = extent.least > 0 && (as_ratio || extent.most > LOG_SPAN * extent.least)};
+                   .log = extent.least > 0 &&
+                          extent.most > (as_ratio ? LOG_SPAN_OF_RATIOS : LOG_SPAN) * extent.least};
     g_autoptr(Chart) chart = chart_new(title, &panel->x, &y);
     for (guint policy = 0; policy < spec->contenders->len; policy++)
         add_curve(chart, panel, policy, metric, as_ratio, unit.size);
@@ -205,18 +207,20 @@ static gboolean is_leading(const Metric *metric)
     return FALSE;
 }
 
-static void add_panel(Page *page, const Panel *panel)
+static void add_leading_metrics(Page *page, const Panel *panel)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(leading_metrics); i++) {
         add_chart(page, panel, leading_metrics[i], FALSE);
         if (panel->summary->grid->spec->contenders->len > 1)
             add_chart(page, panel, leading_metrics[i], TRUE);
     }
-    page_begin_fold(page, "The other metrics");
+}
+
+static void add_other_metrics(Page *page, const Panel *panel)
+{
     for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++)
         if (!is_leading(metric))
             add_chart(page, panel, metric, FALSE);
-    page_end_fold(page);
 }
 
 /* Moves the panel to one combination of the other options. Gives how many there are. */
@@ -238,7 +242,8 @@ static guint choose_options(Panel *panel, guint combination)
     return combinations;
 }
 
-static void add_axis(Page *page, const Summary *summary, guint axis_index)
+static void add_axis(Page *page, const Summary *summary, guint axis_index,
+                     void (*add_panel)(Page *, const Panel *))
 {
     const Axis *axis = &summary->grid->spec->axes[axis_index];
     g_autoptr(GArray) stops = g_array_new(FALSE, FALSE, sizeof(Stop));
@@ -247,7 +252,6 @@ static void add_axis(Page *page, const Summary *summary, guint axis_index)
     guint combinations = choose_options(&panel, 0);
     guint panels = MIN(combinations, MOST_PANELS_OF_AN_AXIS);
 
-    page_text(page, PAGE_HEADING, "By %s", axis->key.name);
     if (stops->len < axis->count)
         page_text(page, PAGE_PARAGRAPH, "%u of its %u values are drawn; summary.csv has them all.",
                   stops->len, axis->count);
@@ -295,12 +299,36 @@ static void add_policy_chart(Page *page, const Summary *summary, const Metric *m
     page_chart(page, chart, caption);
 }
 
+void sweep_page_add_other_curves(Page *page, const Summary *summary)
+{
+    const Spec *spec = summary->grid->spec;
+    if (summary->grid->cell_count > spec->contenders->len)
+        page_text(page, PAGE_HEADING, "The other metrics");
+    for (guint a = 0; a < spec->axis_count; a++) {
+        if (spec->axes[a].count > 1) {
+            g_autofree char *title = g_strconcat("By ", spec->axes[a].key.name, NULL);
+            page_begin_fold(page, title);
+            add_axis(page, summary, a, add_other_metrics);
+            page_end_fold(page);
+        }
+    }
+}
+
 void sweep_page_add_curves(Page *page, const Summary *summary)
 {
     const Spec *spec = summary->grid->spec;
-    for (guint a = 0; a < spec->axis_count; a++)
-        if (spec->axes[a].count > 1)
-            add_axis(page, summary, a);
+    for (guint a = 0; a < spec->axis_count; a++) {
+        if (spec->axes[a].count > 1) {
+            page_text(page, PAGE_HEADING, "By %s", spec->axes[a].key.name);
+            page_text(
+                page, PAGE_PARAGRAPH,
+                "Curves are shifted a little sideways, so that none hides another.%s",
+                spec->axes[a].key.kind == KEY_PARAM
+                    ? " A policy without this parameter is a level line, with its interval shaded."
+                    : "");
+            add_axis(page, summary, a, add_leading_metrics);
+        }
+    }
     if (summary->grid->cell_count > spec->contenders->len)
         return;
 

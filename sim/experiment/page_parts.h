@@ -1,6 +1,8 @@
 /* The sections of a sweep's page, and what they share. */
 #pragma once
 
+#include <math.h>
+
 #include "experiment/summary.h"
 #include "report/page_figures.h"
 
@@ -8,8 +10,46 @@
 void sweep_page_add_answer(Page *page, const Summary *summary);
 /* The rankings, the fewest GPUs, and every setting. */
 void sweep_page_add_tables(Page *page, const Summary *summary);
-/* Each metric against each axis. */
+/* The leading metrics against each axis, and all the others. */
 void sweep_page_add_curves(Page *page, const Summary *summary);
+void sweep_page_add_other_curves(Page *page, const Summary *summary);
+
+static inline const Ranking *ranking_at(const Summary *summary, guint index)
+{
+    return &g_array_index(summary->rankings, Ranking, index);
+}
+
+static inline char *label_of(const Summary *summary, const CellSummary *cell, LabelParts parts)
+{
+    return grid_label(summary->grid, cell->cell, parts);
+}
+
+static inline gboolean has_bounds(Interval interval)
+{
+    return isfinite(interval.low) && isfinite(interval.high);
+}
+
+/* "2.90 to 3.50", in the unit that page_quantity() gives its value; or NULL. */
+static inline char *bounds_text(const Metric *metric, Interval interval)
+{
+    DisplayUnit unit = display_unit(metric->unit, fabs(interval.value));
+    if (!has_bounds(interval))
+        return NULL;
+    return g_strdup_printf("%s to %s", quantity_text(metric, interval.low, unit).text,
+                           quantity_text(metric, interval.high, unit).text);
+}
+
+static inline char *ratio_bounds_text(Interval ratio)
+{
+    if (!has_bounds(ratio))
+        return NULL;
+    return g_strdup_printf("%s to %s", ratio_text(ratio.low).text, ratio_text(ratio.high).text);
+}
+
+static inline gboolean has_ratio(const CellSummary *cell, const Metric *metric)
+{
+    return cell->baseline != cell && isfinite(estimate_of(cell, metric)->ratio.value);
+}
 
 /* The `nth` of `picks` indexes spread evenly over `count`, from the first to the last. */
 static inline guint spread_index(guint nth, guint picks, guint count)

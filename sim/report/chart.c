@@ -139,7 +139,7 @@ void chart_mark_pareto_front(Chart *chart, ChartAim x_aim, ChartAim y_aim)
         const ChartSeries *series = chart->series->pdata[s];
         for (guint i = 0; series->marks & CHART_POINTS && i < series->points->len; i++) {
             const ChartPoint *point = chart_point_at(series, i);
-            ChartPoint merit = {x_aim * point->x, y_aim * point->y};
+            ChartPoint merit = {x_aim * point->x, y_aim * point->y, .label = point->label};
             if (isfinite(merit.x) && isfinite(merit.y))
                 g_array_append_val(merits, merit);
         }
@@ -147,12 +147,14 @@ void chart_mark_pareto_front(Chart *chart, ChartAim x_aim, ChartAim y_aim)
     g_array_sort(merits, compare_descending);
 
     ChartSeries *front = chart_add_series(chart, "Pareto front", (ChartMarks)CHART_PARETO_FRONT, 0);
+    chart->front = front;
     double best_y = -INFINITY;
     for (guint i = 0; i < merits->len; i++) {
         const ChartPoint *merit = &g_array_index(merits, ChartPoint, i);
         if (merit->y > best_y) {
             best_y = merit->y;
-            chart_add_point(front, (ChartPoint){x_aim * merit->x, y_aim * merit->y});
+            chart_add_point(
+                front, (ChartPoint){x_aim * merit->x, y_aim * merit->y, .label = merit->label});
         }
     }
 }

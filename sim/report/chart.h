@@ -22,6 +22,7 @@ typedef struct {
     const char *const *names;
 } ChartAxis;
 
+/* Series with both points and a line are shifted a few pixels apart, so that none hides another. */
 typedef enum {
     CHART_POINTS = 1 << 0,
     CHART_LINE = 1 << 1,  /* through the points in the order given */
@@ -66,7 +67,8 @@ void chart_stack(Chart *chart, ChartSeries *series, guint row, double length, co
 
 typedef enum { CHART_LOWER_IS_BETTER = -1, CHART_HIGHER_IS_BETTER = 1 } ChartAim;
 
-/* Rings the points added so far that no other matches on both axes and beats on one. */
+/* Rings the points added so far that no other matches on both axes and beats on one. Only
+ * those then have their labels written. */
 void chart_mark_pareto_front(Chart *chart, ChartAim x_aim, ChartAim y_aim);
 
 const char *chart_title(const Chart *chart);

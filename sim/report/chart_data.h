@@ -22,7 +22,8 @@ struct Chart {
     ChartAxis x, y;
     double width_px, row_height_px;
     GPtrArray *series;
-    GArray *bar_ends; /* double, by row */
+    const ChartSeries *front; /* the Pareto front, among `series`; or NULL */
+    GArray *bar_ends;         /* double, by row */
 };
 
 static inline const ChartPoint *chart_point_at(const ChartSeries *series, guint index)

@@ -3,10 +3,8 @@
 
 #include <math.h>
 
-enum { CAP_PX = 3, MARKER_REACH_PX = 6, LABEL_OFFSET_PX = 11, MOST_LABELS = 200 };
-
-/* Series along an axis of names stand side by side within this share of each name's room. */
-#define SIDE_BY_SIDE 0.5
+enum { CAP_PX = 3, MARKER_REACH_PX = 8, MOST_LABELS = 200 };
+enum { SHIFT_PX = 4, SHIFT_BY_NAME_PX = 12, MOST_SHIFT_PX = 14 };
 
 typedef struct {
     double x, y;
@@ -17,11 +15,31 @@ static gboolean can_show(const ChartFrame *frame, const ChartPoint *point)
     return chart_scale_can_show(&frame->x, point->x) && chart_scale_can_show(&frame->y, point->y);
 }
 
+static gboolean is_shifted(const Chart *chart, guint series_index)
+{
+    guint marks = ((const ChartSeries *)chart->series->pdata[series_index])->marks;
+    return marks & CHART_POINTS && (marks & CHART_LINE || chart->x.names);
+}
+
+static double shift_px(const Chart *chart, guint series_index)
+{
+    guint before = 0, count = 0;
+    for (guint s = 0; s < chart->series->len; s++) {
+        count += is_shifted(chart, s);
+        before += s < series_index && is_shifted(chart, s);
+    }
+    if (!is_shifted(chart, series_index))
+        return 0;
+    char **names = (char **)chart->x.names;
+    double room = names ? chart->width_px / 2 / g_strv_length(names) : MOST_SHIFT_PX;
+    double step = MIN(names ? SHIFT_BY_NAME_PX : SHIFT_PX, room / count);
+    return step * (before - (count - 1) / 2.0);
+}
+
 static Spot spot_of(const ChartFrame *frame, guint series_index, const ChartPoint *point)
 {
-    double place = (series_index + 0.5) / frame->chart->series->len - 0.5;
-    double x = point->x + (frame->chart->x.names ? SIDE_BY_SIDE * place : 0);
-    return (Spot){chart_scale_px(&frame->x, x), chart_scale_px(&frame->y, point->y)};
+    return (Spot){chart_scale_px(&frame->x, point->x) + shift_px(frame->chart, series_index),
+                  chart_scale_px(&frame->y, point->y)};
 }
 
 static SvgBox box_of(const ChartFrame *frame, const ChartBlock *block)
@@ -173,33 +191,40 @@ static gboolean is_free(const ChartFrame *frame, const GArray *taken, SvgBox box
     return TRUE;
 }
 
+/* A line leads to it, since in a crowd the nearest point need not be the one that is meant. */
 static void draw_label(ChartFrame *frame, Spot spot, const char *label, GArray *taken)
 {
     /* Corners first, since intervals run straight out from the point. */
-    static const Spot sides[] = {{1, -1}, {1, 1}, {-1, -1}, {-1, 1}, {1, 0}, {-1, 0}};
-    double width = svg_text_width(label), half_height = SVG_FONT_PX / 2.0 + 1.5;
-    for (gsize i = 0; i < G_N_ELEMENTS(sides); i++) {
-        double x = spot.x + sides[i].x * (sides[i].y ? MARKER_REACH_PX + 1 : LABEL_OFFSET_PX);
-        double y = spot.y + sides[i].y * LABEL_OFFSET_PX;
-        double left = sides[i].x > 0 ? x : x - width;
-        SvgBox box = {left, y - half_height, left + width, y + half_height};
-        if (is_free(frame, taken, box)) {
-            svg_text(frame->svg, x, y, sides[i].x > 0 ? SVG_FROM_LEFT : SVG_FROM_RIGHT, SVG_INK,
-                     label);
-            g_array_append_val(taken, box);
-            return;
-        }
+    static const Spot offsets[] = {{12, -12}, {12, 12}, {-12, -12}, {-12, 12}, {16, 0}, {-16, 0},
+                                   {26, -26}, {26, 26}, {-26, -26}, {-26, 26}, {36, 0}, {-36, 0}};
+    double width = svg_text_width(label), half_height = SVG_FONT_PX / 2.0 + 1;
+    for (gsize i = 0; i < G_N_ELEMENTS(offsets); i++) {
+        double x = spot.x + offsets[i].x, y = spot.y + offsets[i].y;
+        gboolean to_right = offsets[i].x > 0;
+        SvgBox box = {to_right ? x : x - width, y - half_height, to_right ? x + width : x,
+                      y + half_height};
+        if (!is_free(frame, taken, box))
+            continue;
+        svg_path_box(frame->path, box);
+        svg_fill(frame->svg, frame->path, "#ffffff", HATCH_NONE);
+        svg_path_line(frame->path, spot.x, spot.y, x, y);
+        svg_stroke(frame->svg, frame->path, SVG_INK, 0.5, NULL);
+        svg_text(frame->svg, x, y, to_right ? SVG_FROM_LEFT : SVG_FROM_RIGHT, SVG_INK, label);
+        g_array_append_val(taken, box);
+        return;
     }
 }
 
 static void draw_labels(ChartFrame *frame, GArray *taken)
 {
+    const ChartSeries *front = frame->chart->front;
     guint tried = 0;
     for (guint s = 0; s < frame->chart->series->len; s++) {
         const ChartSeries *series = frame->chart->series->pdata[s];
         for (guint i = 0; i < series->points->len; i++) {
             const ChartPoint *point = chart_point_at(series, i);
-            if (point->label && can_show(frame, point) && tried++ < MOST_LABELS)
+            if (point->label && (!front || series == front) && can_show(frame, point) &&
+                tried++ < MOST_LABELS)
                 draw_label(frame, spot_of(frame, s, point), point->label, taken);
         }
     }

@@ -114,7 +114,8 @@ static void widen(ChartScale *scale, double margin)
         return;
     }
     double extra = MAX(margin * span, (LEAST_RELATIVE_SPAN * size - span) / 2);
-    scale->low = scale->low >= 0 ? MAX(scale->low - extra, 0) : scale->low - extra;
+    if (scale->low != 0 || !scale->axis->from_zero)
+        scale->low -= extra;
     scale->high += extra;
 }
 
@@ -145,13 +146,15 @@ static gboolean is_in_range(const ChartScale *scale, double value)
 
 static void add_log_ticks(ChartScale *scale)
 {
-    static const int digits[] = {1, 2, 5};
+    static const struct {
+        int digit;
+        double widest_span; /* of the ranges that get it, as a ratio */
+    } digits[] = {{1, INFINITY}, {2, 500}, {3, 15}, {5, 500}, {7, 15}};
     int first = magnitude(scale->low), last = magnitude(scale->high);
-    gsize digit_count = scale->high < 500 * scale->low ? G_N_ELEMENTS(digits) : 1;
     for (int power = first; power <= last; power += 1 + (last - first) / 10) {
-        for (gsize i = 0; i < digit_count; i++) {
-            double value = digits[i] * pow(10, power);
-            if (is_in_range(scale, value))
+        for (gsize i = 0; i < G_N_ELEMENTS(digits); i++) {
+            double value = digits[i].digit * pow(10, power);
+            if (is_in_range(scale, value) && scale->high < digits[i].widest_span * scale->low)
                 add_tick(scale, value, tick_text(value, -power));
         }
     }

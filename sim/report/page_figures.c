@@ -73,7 +73,7 @@ void page_begin_trade_offs(Page *page)
     page_text(page, PAGE_HEADING, "Trade-offs");
     page_text(page, PAGE_PARAGRAPH,
               "A ringed point is on the Pareto front: no other is as good on both axes and better "
-              "on one. These axes need not start at 0.");
+              "on one. Point at any marker for its name. These axes need not start at 0.");
 }
 
 void page_add_trade_offs(Page *page, const PageEntry *entries, guint count, const char *where)
