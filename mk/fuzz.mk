@@ -5,6 +5,8 @@ FUZZ         ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(sort $(wildcard tests/fuzz/fu
 FUZZ_SECONDS ?= 600
 FUZZ_BUILD   := $(BUILD)/fuzz
 FUZZ_SEEDS   := tests/fuzz/seeds tests/trace/samples
+FUZZ_SOURCES := tests/fuzz/fuzz.c tests/support/files.c \
+                $(wildcard sim/base/*.c sim/model/*.c sim/trace/*.c)
 
 .PHONY: fuzz fuzz-deps
 
@@ -21,5 +23,5 @@ fuzz: ## Fuzz each parser for ten minutes; FUZZ=json FUZZ_SECONDS=60 narrows it
 fuzz-deps: ## Install the fuzzer
 	@scripts/install-packages clang libclang-rt-dev
 
-$(BUILD)/fuzz_%: $(call objects_of,tests/fuzz/fuzz_%.c tests/fuzz/fuzz.c tests/support/files.c) $(LIBRARY)
+$(BUILD)/fuzz_%: $(call objects_of,tests/fuzz/fuzz_%.c $(FUZZ_SOURCES)) $(BUILD)/gen/builtin.o
 	@$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS)

@@ -115,7 +115,7 @@ G_GNUC_NO_INLINE static Micros read_spelled_seconds(Table *table, guint column,
     if (strchr(text, ':') != strrchr(text, ':') && parse_clock_time(text, &time))
         return time;
     gsize length = strlen(text);
-    const char *unit = strchr("smhd", text[length - 1]) ? &text[--length] : "";
+    const char *unit = length > 0 && strchr("smhd", text[length - 1]) ? &text[--length] : "";
     char plain[PLAIN_NUMBER_SIZE];
     if (!read_number(table, column, length, expected, plain))
         return MICROS_NONE;

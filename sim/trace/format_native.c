@@ -1,6 +1,7 @@
 /* The project's own CSV, and any other CSV whose columns --columns maps to it. */
 #include <string.h>
 
+#include "base/cells.h"
 #include "base/error.h"
 #include "trace/format.h"
 
@@ -22,6 +23,8 @@ enum {
 
 /* Times from here on, September 2001, are taken in a mapped file to count from 1970. */
 #define LEAST_EPOCH_TIME (1000000000 * MICROS_PER_S)
+
+enum { NEAR_MISS_LETTERS = 6 };
 
 typedef struct {
     const char *names[COLUMN_COUNT + 1];                  /* in the file */
@@ -169,6 +172,24 @@ static gboolean counts_from_1970(const Trace *trace)
     return TRUE;
 }
 
+/* An unknown column is ignored, which would be a surprise where it is called "estimate". */
+static void note_near_misses(Trace *trace, const Table *table, const Mapping *mapping)
+{
+    for (guint column = REQUIRED; column < COLUMN_COUNT; column++) {
+        if (column == END || mapping->present[column])
+            continue;
+        g_autofree char *wanted = column_key(mapping->names[column]);
+        for (const char *const *name = table_names(table); *name; name++) {
+            g_autofree char *key = column_key(*name);
+            if (strncmp(key, wanted, NEAR_MISS_LETTERS) != 0)
+                continue;
+            g_autofree char *shown = error_excerpt(*name);
+            trace_add_caveat(trace, "The column '%s' is ignored; was %s meant?", shown,
+                             mapping->names[column]);
+        }
+    }
+}
+
 static gboolean read_native(Reading *reading, GError **error)
 {
     Mapping mapping = native_mapping();
@@ -193,6 +214,8 @@ static gboolean read_native(Reading *reading, GError **error)
             return fail_within(error, "%s: --columns: ", reading->input->name);
         }
     }
+    if (!mapping.is_mapped)
+        note_near_misses(reading->trace, table, &mapping);
     if (!reading_take_table(reading, table, read_row, &mapping, error))
         return FALSE;
     reading->has_wall_clock |= mapping.is_mapped && counts_from_1970(reading->trace);

@@ -32,8 +32,6 @@ static gboolean parse_entry(char *entry, const Catalog *catalog, double *weights
 static gboolean read_weights(const char *text, const Catalog *catalog, double *weights,
                              GError **error)
 {
-    for (guint i = 0; i < catalog_app_count(catalog); i++)
-        weights[i] = NAN;
     if (!text) {
         for (const App *const *app = catalog_default_mix(catalog); *app; app++)
             weights[(*app)->index] = 1;
@@ -63,6 +61,8 @@ Mix *mix_new(const char *text, const Catalog *catalog, GError **error)
 {
     guint app_count = catalog_app_count(catalog);
     g_autofree double *weights = g_new(double, app_count);
+    for (guint i = 0; i < app_count; i++)
+        weights[i] = NAN;
     if (!read_weights(text, catalog, weights, error))
         return NULL;
     g_autoptr(Mix) mix = g_new0(Mix, 1);

@@ -4,24 +4,37 @@
 
 #include "base/error.h"
 
-/* The gauges come first. */
-enum { GPU = GAUGE_COUNT, KIND, TIME };
+/* The gauges come first. A column named "" is one that the program never writes. */
+enum { GPU = GAUGE_COUNT, KIND, TIME, COLUMN_COUNT };
 
-static const char *const dcgmi_columns[] = {"GPUTL", "SMACT", "SMOCC",  "DRAMA", "FBUSD", "POWER",
-                                            "TOTEC", "Id",    "Entity", "",      NULL};
-static const char *const smi_columns[] = {
-    "utilization.gpu [%]",
-    "",
-    "",
-    "",
-    "memory.used [MiB]|memory.used",
-    "power.draw [W]|power.draw|power.draw.average [W]|power.draw.average|power.draw.instant "
-    "[W]|power.draw.instant",
-    "",
-    "index|uuid|gpu_uuid|pci.bus_id|gpu_bus_id|serial|gpu_serial",
-    "",
-    "timestamp",
-    NULL};
+static const char *const dcgmi_columns[COLUMN_COUNT + 1] = {
+    [GAUGE_UTILIZATION] = "GPUTL",
+    [GAUGE_SM_ACTIVITY] = "SMACT",
+    [GAUGE_OCCUPANCY] = "SMOCC",
+    [GAUGE_BANDWIDTH] = "DRAMA",
+    [GAUGE_MEMORY_GIB] = "FBUSD",
+    [GAUGE_POWER_W] = "POWER",
+    [GAUGE_ENERGY_J] = "TOTEC",
+    [GPU] = "Id",
+    [KIND] = "Entity",
+    [TIME] = "",
+};
+
+static const char power_names[] = "power.draw [W]|power.draw|power.draw.average [W]|"
+                                  "power.draw.average|power.draw.instant [W]|power.draw.instant";
+
+static const char *const smi_columns[COLUMN_COUNT + 1] = {
+    [GAUGE_UTILIZATION] = "utilization.gpu [%]",
+    [GAUGE_SM_ACTIVITY] = "",
+    [GAUGE_OCCUPANCY] = "",
+    [GAUGE_BANDWIDTH] = "",
+    [GAUGE_MEMORY_GIB] = "memory.used [MiB]|memory.used",
+    [GAUGE_POWER_W] = power_names,
+    [GAUGE_ENERGY_J] = "",
+    [GPU] = "index|uuid|gpu_uuid|pci.bus_id|gpu_bus_id|serial|gpu_serial",
+    [KIND] = "",
+    [TIME] = "timestamp",
+};
 
 /* Both programs log a gauge in the same unit: percent, MiB, W or mJ. */
 static const struct {

@@ -90,6 +90,15 @@ static void test_repeated_ids(void)
     g_assert_true(trace_has_caveat(trace, "1 job repeats the id"));
 }
 
+static void test_near_misses(void)
+{
+    g_autoptr(Trace) trace =
+        trace_of_text("job_id,submit_s,duration_s,gpus,Estimate,gpu_model\na,0,1,1,5,x\n", NULL);
+    g_assert_cmpstr(trace_caveats(trace)[0], ==,
+                    "The column 'Estimate' is ignored; was estimate_s meant?");
+    g_assert_null(trace_caveats(trace)[1]);
+}
+
 static void test_hash_sees_every_column(void)
 {
     static const char *const rows[] = {"a,0,1,1,,,,,",  "b,0,1,1,,,,,",  "a,1,1,1,,,,,",
@@ -188,6 +197,7 @@ int main(int argc, char **argv)
     g_test_add_func("/native/bad-values", test_bad_values);
     g_test_add_func("/native/skip-bad-rows", test_skip_bad_rows);
     g_test_add_func("/native/repeated-ids", test_repeated_ids);
+    g_test_add_func("/native/near-misses", test_near_misses);
     g_test_add_func("/native/hash", test_hash_sees_every_column);
     g_test_add_func("/native/mapping", test_mapping);
     g_test_add_func("/native/given-header", test_given_header);

@@ -6,30 +6,30 @@ static void test_numbers(void)
 {
     static const struct {
         const char *text;
-        char mark;
         const char *plain; /* NULL where it is refused */
+        char mark;
         Spelling spelling;
     } cases[] = {
-        {"12,5", 0, "12.5"},
-        {"0,125", 0, "0.125"},
-        {"1234,567", 0, "1234.567"},
-        {"1.234,5", 0, "1234.5"},
-        {"1,234.5", 0, "1234.5"},
-        {"1,234,567", 0, "1234567"},
-        {"1.234.567", '.', "1234567"},
-        {"1\u00a0234,5", 0, "1234.5"},
-        {"1'234", 0, "1234"},
-        {"1,5E+3", 0, "1.5E+3"},
-        {"1,234", ',', "1.234"},
-        {"1,234", '.', "1234"},
-        {"1.234", ',', "1234"},
-        {"1,234", 0, NULL, SPELLING_AMBIGUOUS},
-        {"1.234", 0, NULL, SPELLING_AMBIGUOUS},
-        {"1,2,3", 0, NULL, SPELLING_WRONG},
-        {"12 34", 0, NULL, SPELLING_WRONG},
-        {"0x10", 0, NULL, SPELLING_WRONG},
-        {"1e999", 0, NULL, SPELLING_WRONG},
-        {"", 0, NULL, SPELLING_WRONG},
+        {"12,5", "12.5", 0},
+        {"0,125", "0.125", 0},
+        {"1234,567", "1234.567", 0},
+        {"1.234,5", "1234.5", 0},
+        {"1,234.5", "1234.5", 0},
+        {"1,234,567", "1234567", 0},
+        {"1.234.567", "1234567", '.'},
+        {"1\u00a0234,5", "1234.5", 0},
+        {"1'234", "1234", 0},
+        {"1,5E+3", "1.5E+3", 0},
+        {"1,234", "1.234", ','},
+        {"1,234", "1234", '.'},
+        {"1.234", "1234", ','},
+        {"1,234", NULL, 0, SPELLING_AMBIGUOUS},
+        {"1.234", NULL, 0, SPELLING_AMBIGUOUS},
+        {"1,2,3", NULL, 0, SPELLING_WRONG},
+        {"12 34", NULL, 0, SPELLING_WRONG},
+        {"0x10", NULL, 0, SPELLING_WRONG},
+        {"1e999", NULL, 0, SPELLING_WRONG},
+        {"", NULL, 0, SPELLING_WRONG},
     };
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
         char plain[PLAIN_NUMBER_SIZE];
