@@ -168,7 +168,7 @@ static void draw_grid(ChartFrame *frame)
 /* A tick's text is left out where it would touch the one before. Gives the bottom. */
 static double draw_x_texts(ChartFrame *frame)
 {
-    double y = frame->plot.bottom + TICK_PX + LINE_PX / 2.0, width = frame->chart->width_px;
+    double y = frame->plot.bottom + GAP_PX + LINE_PX / 2.0, width = frame->chart->width_px;
     double taken_until = -GAP_PX;
     for (guint i = 0; i < frame->x.ticks->len; i++) {
         const ChartTick *tick = tick_at(&frame->x, i);
@@ -181,8 +181,8 @@ static double draw_x_texts(ChartFrame *frame)
     }
     g_autofree char *label = svg_fit_text(frame->x.label, width);
     double middle = (frame->plot.left + frame->plot.right) / 2;
-    svg_text(frame->svg, MIN(middle, width - svg_text_width(label) / 2), y + LINE_PX + 2,
-             SVG_CENTRED, SVG_INK, label);
+    svg_text(frame->svg, MIN(middle, width - svg_text_width(label) / 2), y + LINE_PX, SVG_CENTRED,
+             SVG_INK, label);
     return y + 1.5 * LINE_PX + EDGE_PX;
 }
 
