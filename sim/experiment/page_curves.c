@@ -144,18 +144,20 @@ typedef struct {
     gboolean has_intervals, has_gaps;
 } Extent;
 
+static void extent_add(Extent *extent, Interval interval)
+{
+    extent->least = fmin(extent->least, interval.value);
+    extent->most = fmax(extent->most, interval.value);
+    extent->has_intervals |= interval.low < interval.high;
+    extent->has_gaps |= isnan(interval.value);
+}
+
 static Extent extent_of(const Panel *panel, const Metric *metric, gboolean as_ratio)
 {
     Extent extent = {NAN, NAN};
-    for (guint policy = 0; policy < panel->summary->grid->spec->contenders->len; policy++) {
-        for (guint stop = 0; stop < panel->stops->len; stop++) {
-            Interval interval = interval_of(cell_at(panel, policy, stop), metric, as_ratio);
-            extent.least = fmin(extent.least, interval.value);
-            extent.most = fmax(extent.most, interval.value);
-            extent.has_intervals |= interval.low < interval.high;
-            extent.has_gaps |= isnan(interval.value);
-        }
-    }
+    for (guint policy = 0; policy < panel->summary->grid->spec->contenders->len; policy++)
+        for (guint stop = 0; stop < panel->stops->len; stop++)
+            extent_add(&extent, interval_of(cell_at(panel, policy, stop), metric, as_ratio));
     return extent;
 }
 
@@ -176,16 +178,21 @@ static char *caption_for(const Metric *metric, gboolean as_ratio, Extent extent,
     return g_string_free(caption, FALSE);
 }
 
+static char *axis_label(const Spec *spec, const Metric *metric, gboolean as_ratio)
+{
+    const Contender *baseline = spec->contenders->pdata[spec->baseline];
+    return g_strjoin(" / ", metric->label, as_ratio ? baseline->label : NULL, NULL);
+}
+
 static void add_chart(Page *page, const Panel *panel, const Metric *metric, gboolean as_ratio)
 {
     const Spec *spec = panel->summary->grid->spec;
     Extent extent = extent_of(panel, metric, as_ratio);
     if (!page_shows(metric, extent.most))
         return;
-    const Contender *baseline = spec->contenders->pdata[spec->baseline];
+
     DisplayUnit unit = as_ratio ? (DisplayUnit){NULL, 1} : page_axis_unit(metric, extent.most);
-    g_autofree char *label = as_ratio ? g_strdup_printf("%s / %s", metric->label, baseline->label)
-                                      : g_strdup(metric->label);
+    g_autofree char *label = axis_label(spec, metric, as_ratio);
     g_autofree char *title =
         g_strdup_printf("%s%s by %s%s", metric->label, as_ratio ? ", as a ratio," : "",
                         panel->x.label, panel->where);
@@ -276,17 +283,15 @@ static void add_policy_chart(Page *page, const Summary *summary, const Metric *m
     g_auto(GStrv) names = g_new0(char *, grid->cell_count + 1);
     Extent extent = {NAN, NAN};
     for (guint i = 0; i < grid->cell_count; i++) {
-        Interval interval = interval_of(&summary->cells[i], metric, as_ratio);
         names[i] = grid_label(grid, &grid->cells[i], LABEL_CHOICE);
-        extent.most = fmax(extent.most, interval.value);
-        extent.has_intervals |= interval.low < interval.high;
-        extent.has_gaps |= isnan(interval.value);
+        extent_add(&extent, interval_of(&summary->cells[i], metric, as_ratio));
     }
     if (isnan(extent.most))
         return;
     DisplayUnit unit = as_ratio ? (DisplayUnit){NULL, 1} : page_axis_unit(metric, extent.most);
     g_autofree char *title = g_strconcat(metric->label, as_ratio ? ", as a ratio" : "", NULL);
-    g_autoptr(Chart) chart = chart_new(title, &(ChartAxis){title, unit.name},
+    g_autofree char *label = axis_label(grid->spec, metric, as_ratio);
+    g_autoptr(Chart) chart = chart_new(title, &(ChartAxis){label, unit.name},
                                        &(ChartAxis){.names = (const char *const *)names});
     for (guint i = 0; i < grid->cell_count; i++) {
         Interval interval = interval_of(&summary->cells[i], metric, as_ratio);

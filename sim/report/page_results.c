@@ -110,16 +110,17 @@ static void add_metric_row(Page *page, const Metric *metric, DisplayUnit unit,
 {
     double best = extreme_value(metric, metric->better, results, count);
     double worst = extreme_value(metric, -metric->better, results, count);
-    gboolean ranks = metric->prominence == SHOWN_AS_VERDICT && !ties(worst, best);
+    ShortText best_text = quantity_text(metric, best, unit);
+    gboolean ranks = metric->prominence == SHOWN_AS_VERDICT &&
+                     !g_str_equal(quantity_text(metric, worst, unit).text, best_text.text);
     page_cell(page, "%s", metric_heading(metric, unit).text);
     for (guint i = 0; i < count; i++) {
         double value = value_of(metric, results[i]);
         ShortText ratio = ratio_text(value / value_of(metric, results[0]));
-        page_value_cell(page, quantity_text(metric, value, unit).text,
-                        i == 0                       ? NULL
-                        : metric->unit == UNIT_COUNT ? ""
-                                                     : ratio.text,
-                        ranks && ties(value, best));
+        ShortText shown = quantity_text(metric, value, unit);
+        const char *detail = metric->unit == UNIT_COUNT ? "" : ratio.text;
+        page_value_cell(page, shown.text, i > 0 ? detail : NULL,
+                        ranks && g_str_equal(shown.text, best_text.text));
     }
     page_end_row(page);
 }
@@ -140,7 +141,9 @@ static void add_metrics(Page *page, Result *const *results, guint count)
     page_text(page, PAGE_PARAGRAPH,
               "%sWhile the cluster keeps up, throughput is only the rate of arrivals; normalized "
               "throughput is work per busy GPU.",
-              count > 1 ? "Ratios are to the first policy. " : "");
+              count > 1
+                  ? "Ratios are to the first policy, and the best of the main metrics are bold. "
+                  : "");
     add_policy_head(page, "lrb", "", results, count);
     for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++) {
         double largest = extreme_value(metric, BETTER_HIGHER, results, count);
