@@ -1,13 +1,13 @@
 #include "experiment/caveats.h"
 
-void sightings_add(Sightings *sightings, guint trial, const TrialRecord *record)
+void sightings_add(Sightings *sightings, guint trial, const ResultDigest *digest)
 {
     if (sightings->trials++ == 0) {
         sightings->first_trial = trial;
-        sightings->first_figures = record->figures;
+        sightings->first_figures = digest->figures;
     }
     for (guint kind = 0; kind < WARNING_KINDS; kind++)
-        sightings->warned[kind] += record->warnings >> kind & 1;
+        sightings->warned[kind] += digest->warnings >> kind & 1;
 }
 
 static const char *plural(guint count)
@@ -90,12 +90,13 @@ static void warn_if(Summary *summary, gboolean applies, const char *warning)
 
 static void add_warnings(Summary *summary, const Experiment *experiment, const Sightings *sightings)
 {
-    for (WarningKind kind = 0; kind < WARNING_KINDS; kind++)
+    for (WarningKind kind = 0; kind < WARNING_KINDS; kind++) {
         if (sightings->warned[kind] > 0)
             g_ptr_array_add(summary->warnings,
                             g_strdup_printf("In %u of %u trials: %s", sightings->warned[kind],
                                             sightings->trials, warning_gist(kind)));
-    warn_if(summary, sightings->rejections_differ, warning_gist(WARNING_REJECTIONS_DIFFER));
+        warn_if(summary, (sightings->clashes >> kind & 1) != 0, warning_gist(kind));
+    }
     warn_if(summary, experiment->sizes_pool,
             "Each trial's pool was sized from its own jobs, so it may differ between seeds and "
             "conditions; give --gpus.");

@@ -10,10 +10,10 @@ typedef struct {
     guint first_trial;
     Figures first_figures;
     guint warned[WARNING_KINDS]; /* trials */
-    gboolean rejections_differ;
+    guint clashes;               /* as from digests_clash(), between any rivals */
 } Sightings;
 
-void sightings_add(Sightings *sightings, guint trial, const TrialRecord *record);
+void sightings_add(Sightings *sightings, guint trial, const ResultDigest *digest);
 
 /* Fills in the basis and the warnings, once the cells have their estimates. */
 gboolean caveats_add(Summary *summary, const Experiment *experiment, const Sightings *sightings,

@@ -133,10 +133,7 @@ void journal_free(Journal *journal)
 /* The figures pass through the same printer as those of `run --json`, so the two agree exactly. */
 static void add_result(cJSON *entry, const Result *result)
 {
-    guint warnings = 0;
-    for (guint kind = 0; kind < WARNING_KINDS; kind++)
-        warnings |= (guint)(result->warnings[kind] != NULL) << kind;
-    json_add_real(entry, "warnings", warnings);
+    json_add_real(entry, "warnings", result_digest(result).warnings);
     g_autofree char *rejected_set =
         g_strdup_printf("%" G_GINT64_MODIFIER "x", result->rejected_set);
     json_add_text(entry, "rejected_set", rejected_set);
@@ -189,17 +186,17 @@ static cJSON *read_entry(Journal *journal, guint trial, GError **error)
     return NULL;
 }
 
-gboolean journal_read(Journal *journal, guint trial, TrialRecord *record, GError **error)
+gboolean journal_read(Journal *journal, guint trial, ResultDigest *digest, GError **error)
 {
     g_autoptr(cJSON) entry = read_entry(journal, trial, error);
     if (!entry)
         return FALSE;
-    record->warnings = (guint)cJSON_GetObjectItem(entry, "warnings")->valueint;
-    record->rejected_set =
+    digest->warnings = (guint)cJSON_GetObjectItem(entry, "warnings")->valueint;
+    digest->rejected_set =
         g_ascii_strtoull(cJSON_GetObjectItem(entry, "rejected_set")->valuestring, NULL, 16);
     const cJSON *figure = cJSON_GetObjectItem(entry, "figures")->child;
     for (guint i = 0; i < METRIC_COUNT; i++, figure = figure->next)
-        G_STRUCT_MEMBER(double, &record->figures, metrics[i].offset) = cJSON_GetNumberValue(figure);
+        G_STRUCT_MEMBER(double, &digest->figures, metrics[i].offset) = cJSON_GetNumberValue(figure);
     return TRUE;
 }
 

@@ -9,13 +9,6 @@ typedef struct Journal Journal;
 
 typedef enum { TRIAL_MISSING, TRIAL_FAILED, TRIAL_DONE } TrialState;
 
-/* What is kept of a Result. */
-typedef struct {
-    Figures figures;
-    guint64 rejected_set;
-    guint warnings; /* a bit for each WarningKind */
-} TrialRecord;
-
 /* Sees only this experiment's trials in the sweep's `folder`, as they were at this call. */
 Journal *journal_open(const char *folder, const Experiment *experiment, GError **error);
 void journal_free(Journal *journal);
@@ -29,6 +22,6 @@ gboolean journal_refresh(Journal *journal, GError **error);
 
 TrialState journal_state(const Journal *journal, guint trial);
 /* Of a trial that is done. */
-gboolean journal_read(Journal *journal, guint trial, TrialRecord *record, GError **error);
+gboolean journal_read(Journal *journal, guint trial, ResultDigest *digest, GError **error);
 /* The error of a trial that failed. */
 char *journal_read_failure(Journal *journal, guint trial, GError **error);

@@ -83,8 +83,8 @@ static void add_rankings(GArray *rankings, const GPtrArray *rivals)
     }
 }
 
-/* `records` has one seed's trial of each of `rivals`. */
-static void count_seed(Ranking *ranking, const GPtrArray *rivals, const TrialRecord *records)
+/* `digests` has one seed's trial of each of `rivals`. */
+static void count_seed(Ranking *ranking, const GPtrArray *rivals, const ResultDigest *digests)
 {
     const Metric *metric = ranking->metric;
     double in_order[CONTENDERS_MAX] = {0};
@@ -92,7 +92,7 @@ static void count_seed(Ranking *ranking, const GPtrArray *rivals, const TrialRec
     for (guint i = 0; i < rivals->len; i++) {
         if (isnan(mean_of(rivals->pdata[i], metric)))
             continue;
-        double value = metric_value(metric, &records[i].figures);
+        double value = metric_value(metric, &digests[i].figures);
         if (isnan(value))
             return;
         top = metric->better == BETTER_HIGHER ? fmax(top, value) : fmin(top, value);
@@ -113,17 +113,17 @@ static gboolean rank_condition(Summary *summary, const GPtrArray *rivals, Journa
 {
     guint first_ranking = summary->rankings->len;
     add_rankings(summary->rankings, rivals);
-    g_autofree TrialRecord *records = g_new(TrialRecord, rivals->len);
+    g_autofree ResultDigest *digests = g_new(ResultDigest, rivals->len);
     for (guint seed = 1; seed <= summary->grid->spec->seeds; seed++) {
         for (guint i = 0; i < rivals->len; i++) {
             const CellSummary *cell = rivals->pdata[i];
-            if (!journal_read(journal, grid_trial(summary->grid, cell->cell, seed), &records[i],
+            if (!journal_read(journal, grid_trial(summary->grid, cell->cell, seed), &digests[i],
                               error))
                 return FALSE;
-            sightings->rejections_differ |= records[i].rejected_set != records[0].rejected_set;
+            sightings->clashes |= digests_clash(&digests[0], &digests[i]);
         }
         for (guint i = first_ranking; i < summary->rankings->len; i++)
-            count_seed(&g_array_index(summary->rankings, Ranking, i), rivals, records);
+            count_seed(&g_array_index(summary->rankings, Ranking, i), rivals, digests);
     }
     return TRUE;
 }

@@ -100,16 +100,16 @@ static gboolean read_trial(Reading *reading, CellSummary *cell, guint seed, Mome
             cell->error = journal_read_failure(reading->journal, trial, error);
         return cell->error != NULL;
     }
-    TrialRecord record;
-    TrialRecord baseline;
+    ResultDigest digest;
+    ResultDigest baseline;
     guint twin = cell->baseline ? grid_trial(grid, cell->baseline->cell, seed) : 0;
     gboolean is_paired = cell->baseline && journal_state(reading->journal, twin) == TRIAL_DONE;
-    if (!journal_read(reading->journal, trial, &record, error) ||
+    if (!journal_read(reading->journal, trial, &digest, error) ||
         (is_paired && !journal_read(reading->journal, twin, &baseline, error)))
         return FALSE;
     cell->done++;
-    moments_add(moments, &record.figures, is_paired ? &baseline.figures : NULL);
-    sightings_add(&reading->sightings, trial, &record);
+    moments_add(moments, &digest.figures, is_paired ? &baseline.figures : NULL);
+    sightings_add(&reading->sightings, trial, &digest);
     return TRUE;
 }
 

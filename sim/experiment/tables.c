@@ -74,15 +74,15 @@ static gboolean write_trials(Writer *writer, GError **error)
         add_text(writer, metrics[i].name);
     end_row(writer);
     for (guint trial = 0; trial < grid->trial_count; trial++) {
-        TrialRecord record;
+        ResultDigest digest;
         if (journal_state(writer->journal, trial) != TRIAL_DONE)
             continue;
-        if (!journal_read(writer->journal, trial, &record, error))
+        if (!journal_read(writer->journal, trial, &digest, error))
             return FALSE;
         begin_row(writer, grid_trial_cell(grid, trial));
         add_real(writer, grid_trial_seed(grid, trial));
         for (guint i = 0; i < METRIC_COUNT; i++)
-            add_real(writer, metric_value(&metrics[i], &record.figures));
+            add_real(writer, metric_value(&metrics[i], &digest.figures));
         end_row(writer);
     }
     return TRUE;

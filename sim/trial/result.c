@@ -1,5 +1,7 @@
 #include "trial/result.h"
 
+#include <math.h>
+
 const char *warning_gist(WarningKind kind)
 {
     static const char *const gists[WARNING_KINDS] = {
@@ -11,6 +13,9 @@ const char *warning_gist(WarningKind kind)
         [WARNING_REJECTED] = "Rejected jobs add nothing to waits, work or energy.",
         [WARNING_REJECTIONS_DIFFER] = "The policies rejected different jobs, so their figures do "
                                       "not describe the same work.",
+        [WARNING_WORK_DIFFERS] =
+            "The policies finished different numbers of jobs within the score window, so the one "
+            "that used least energy may only have done least.",
         [WARNING_OVER_LIMIT] = "Slowed jobs outran their estimates, for which a real site would "
                                "have killed them.",
     };
@@ -61,12 +66,38 @@ void result_free(Result *result)
     g_free(result);
 }
 
+ResultDigest result_digest(const Result *result)
+{
+    ResultDigest digest = {result->figures, result->rejected_set};
+    for (guint kind = 0; kind < WARNING_KINDS; kind++)
+        digest.warnings |= (guint)(result->warnings[kind] != NULL) << kind;
+    return digest;
+}
+
+static double jobs_finished(const Figures *figures)
+{
+    return figures->throughput_jobs_per_h * figures->makespan_s / 3600;
+}
+
+guint digests_clash(const ResultDigest *one, const ResultDigest *other)
+{
+    if (one->rejected_set != other->rejected_set)
+        return 1U << WARNING_REJECTIONS_DIFFER;
+    double finished = jobs_finished(&one->figures);
+    return fabs(jobs_finished(&other->figures) - finished) > 0.05 * finished
+               ? 1U << WARNING_WORK_DIFFERS
+               : 0;
+}
+
 void results_cross_check(Result *const *results, guint count)
 {
-    gboolean differ = FALSE;
-    for (guint i = 1; i < count; i++)
-        differ |= results[i]->rejected_set != results[0]->rejected_set;
-    for (guint i = 0; differ && i < count; i++)
-        results[i]->warnings[WARNING_REJECTIONS_DIFFER] =
-            g_strdup(warning_gist(WARNING_REJECTIONS_DIFFER));
+    ResultDigest first = result_digest(results[0]);
+    guint clashes = 0;
+    for (guint i = 1; i < count; i++) {
+        ResultDigest other = result_digest(results[i]);
+        clashes |= digests_clash(&first, &other);
+    }
+    for (WarningKind kind = 0; kind < WARNING_KINDS; kind++)
+        for (guint i = 0; clashes >> kind & 1 && i < count; i++)
+            results[i]->warnings[kind] = g_strdup(warning_gist(kind));
 }

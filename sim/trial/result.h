@@ -27,6 +27,7 @@ typedef enum {
     WARNING_SLOW_START,
     WARNING_REJECTED,
     WARNING_REJECTIONS_DIFFER,
+    WARNING_WORK_DIFFERS,
     WARNING_OVER_LIMIT,
     WARNING_KINDS,
 } WarningKind;
@@ -49,6 +50,18 @@ typedef struct {
 Result *result_new(void);
 void result_free(Result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_free)
+
+/* The part of a result that a sweep keeps, and by which results are checked against each other. */
+typedef struct {
+    Figures figures;
+    guint64 rejected_set;
+    guint warnings; /* a bit for each WarningKind */
+} ResultDigest;
+
+ResultDigest result_digest(const Result *result);
+
+/* A bit for each kind of warning that applies to two results of one scenario, side by side. */
+guint digests_clash(const ResultDigest *one, const ResultDigest *other);
 
 /* Adds the warnings that apply to results only when they stand side by side. */
 void results_cross_check(Result *const *results, guint count);

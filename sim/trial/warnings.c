@@ -9,6 +9,7 @@ Course course_begin(const JobListSummary *jobs)
     Course course = {
         .jobs = jobs->count,
         .few = MAX(jobs->count / 100, MIN(jobs->count / 4, 5)),
+        .demand_gpu_s = jobs->demand_gpu_s,
         .bulk_end = MICROS_NEVER,
     };
     Micros quarter = (jobs->last_submit - jobs->first_submit) / COURSE_MARKS;
@@ -17,14 +18,16 @@ Course course_begin(const JobListSummary *jobs)
     return course;
 }
 
-/* Either a steady rise to a backlog that matters, or any rise to a fifth of all jobs. */
+/* Work is counted, not jobs, since backfilling leaves only a few large ones waiting. A backlog that
+ * rose at every mark is believed sooner than one that wavered. */
 static gboolean queue_grows(const Course *course)
 {
-    const guint *waiting = course->waiting;
-    guint last = waiting[3];
-    gboolean steady = waiting[0] <= waiting[1] && waiting[1] < waiting[2];
-    return last >= LEAST_BACKLOG && last > MAX(waiting[0], MAX(waiting[1], waiting[2])) &&
-           last >= course->jobs / (steady ? 50 : 5);
+    const double *waiting = course->waiting_gpu_s;
+    gboolean steady =
+        waiting[0] <= waiting[1] && waiting[1] < waiting[2] && waiting[2] < waiting[3];
+    return course->waiting_at_last_mark >= LEAST_BACKLOG &&
+           waiting[3] > MAX(waiting[0], waiting[1]) &&
+           waiting[3] >= (steady ? 0.03 : 0.08) * course->demand_gpu_s;
 }
 
 /* A fifth of the makespan, beyond twice what so many jobs would fairly take. */
@@ -64,12 +67,12 @@ static void warn_of_makespan(Result *result, const Course *course, const Totals 
 void warnings_add(Result *result, const Course *course, const Totals *totals)
 {
     const Figures *figures = &result->figures;
-    const guint *waiting = course->waiting;
     if (queue_grows(course))
         warn(result, WARNING_QUEUE_GROWS,
-             "After each quarter of the span of submits, %u, %u, %u and %u jobs were waiting; add "
-             "GPUs or lower --load.",
-             waiting[0], waiting[1], waiting[2], waiting[3]);
+             "At the last submit, %u jobs with %.0f%% of all the work were waiting; add GPUs or "
+             "lower --load.",
+             course->waiting_at_last_mark,
+             100 * course->waiting_gpu_s[COURSE_MARKS - 1] / course->demand_gpu_s);
     warn_of_makespan(result, course, totals);
     if (result->rejections->len > 0) {
         const Rejection *commonest = &g_array_index(result->rejections, Rejection, 0);

@@ -35,7 +35,7 @@ static void test_none_without_cause(void)
 static void test_growing_queue(void)
 {
     assert_run_warns(steady_trace(0, 50, ""), "--gpus 1",
-                     "[\"The queue only grows*25, 50, 75 and 100 jobs were waiting*\"]");
+                     "[\"The queue only grows*100 jobs with 50% of all the work*\"]");
 }
 
 /* Five jobs count as a few of 201. The sixth from last ends at 19,600 s of 100,000. */
@@ -67,6 +67,19 @@ static void test_different_rejections(void)
     assert_warnings(json_at(differing, "results.1"), "*2 of 202*rejected different jobs*");
 }
 
+/* Arrivals at twice what one GPU serves, of jobs that last as long on any slice. */
+static void test_different_work(void)
+{
+    g_autoptr(GString) text = g_string_new("job_id,submit_s,duration_s,gpus,app,fixed_time\n");
+    for (guint i = 0; i < 40; i++)
+        g_string_append_printf(text, "%u,%u,100,1,hotspot,1\n", i, 50 * i);
+    g_autoptr(cJSON) all =
+        program_json("compare %s --gpus 1 --policies exclusive,fixed@placement=1g.12gb "
+                     "--score-window :100%% --json",
+                     scratch_file("fixed.csv", text->str));
+    assert_warnings(json_at(all, "results.1"), "[\"The policies finished different numbers*\"]");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -75,5 +88,6 @@ int main(int argc, char **argv)
     g_test_add_func("/warnings/long-tail", test_long_tail);
     g_test_add_func("/warnings/slow-start", test_slow_start);
     g_test_add_func("/warnings/different-rejections", test_different_rejections);
+    g_test_add_func("/warnings/different-work", test_different_work);
     return g_test_run();
 }
