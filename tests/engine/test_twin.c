@@ -6,7 +6,7 @@
 #include "support/twin.h"
 #include "trial/cluster_file.h"
 
-enum { JOBS = 30 };
+enum { JOBS = 24 };
 
 typedef struct {
     const char *name;

@@ -1,17 +1,10 @@
 -- What fits where, worked out from a plain list of stays: { job, option, gpus, start }.
 local twin = ...
 
-local function holds(stay, gpu)
-  for _, held in ipairs(stay.gpus) do
-    if held == gpu then return true end
-  end
-  return false
-end
-
 function twin.filter(list, wanted)
   local kept = {}
-  for _, item in ipairs(list) do
-    if wanted(item) then kept[#kept + 1] = item end
+  for i = 1, #list do
+    if wanted(list[i]) then kept[#kept + 1] = list[i] end
   end
   return kept
 end
@@ -23,7 +16,12 @@ function twin.with(list, item)
 end
 
 function twin.stays_on(gpu, stays)
-  return twin.filter(stays or twin.stays, function(stay) return holds(stay, gpu) end)
+  local here = {}
+  stays = stays or twin.stays
+  for i = 1, #stays do
+    if stays[i].holds[gpu] then here[#here + 1] = stays[i] end
+  end
+  return here
 end
 
 -- A layout maps each start to the profile there.

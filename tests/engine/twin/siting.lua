@@ -71,7 +71,10 @@ function twin.reserve(job)
 end
 
 function twin.stay_for(option, gpus, start)
-  return { job = option.job, option = option, gpus = gpus, start = start, phase = "running" }
+  local stay = { job = option.job, option = option, gpus = gpus, start = start, phase = "running" }
+  stay.holds = {}
+  for _, gpu in ipairs(gpus) do stay.holds[gpu] = true end
+  return stay
 end
 
 local function reservation_allows(stay)
