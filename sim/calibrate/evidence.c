@@ -2,17 +2,21 @@
 
 #include <math.h>
 
+/* Host time looks like serial time until jobs compete for the GPU, or its clock changes. */
+#define EVIDENCE_HOST (EVIDENCE_SIDE_BY_SIDE | EVIDENCE_IN_TURNS | EVIDENCE_CAPS)
+
 static const struct {
-    Evidence bearing;
+    Evidence any_of;
     const char *wanted;
+    Evidence all_of;
 } needs[TRAIT_COUNT] = {
-    [TRAIT_HOST] = {EVIDENCE_SIDE_BY_SIDE | EVIDENCE_IN_TURNS | EVIDENCE_CAPS | EVIDENCE_SIZES,
-                    "time-sliced copies, or a low power cap"},
-    [TRAIT_SERIAL] = {EVIDENCE_SIZES, "MIG sizes, with time-sliced copies"},
+    [TRAIT_HOST] = {EVIDENCE_HOST, "time-sliced copies, or a low power cap"},
+    [TRAIT_SERIAL] = {EVIDENCE_HOST, "MIG sizes, with time-sliced copies", EVIDENCE_SIZES},
     [TRAIT_PARALLEL] = {EVIDENCE_SIZES, "two MIG sizes or MPS percentages"},
     [TRAIT_MEMORY] = {EVIDENCE_SIZES | EVIDENCE_BANDWIDTH, "bandwidth_util"},
     [TRAIT_HOST_OVERLAP] = {EVIDENCE_SIZES | EVIDENCE_CAPS | EVIDENCE_IN_TURNS,
                             "more sizes, caps or copies"},
+    [TRAIT_MEMORY_OVERLAP] = {EVIDENCE_SIZES | EVIDENCE_CAPS, "MIG sizes, with bandwidth_util"},
     [TRAIT_CACHE_PENALTY] = {EVIDENCE_SIDE_BY_SIDE, "MPS copies, with MIG sizes"},
     [TRAIT_COMPUTE_W] = {EVIDENCE_POWER | EVIDENCE_CAPS, "power_w"},
     [TRAIT_OFFLOAD_HEAT] = {EVIDENCE_OFFLOAD, "offload_gib, with bandwidth_util"},
@@ -60,7 +64,7 @@ Evidence evidence_in(const GArray *points, const GpuModel *gpu)
 
 gboolean evidence_bears_on(Evidence evidence, Trait trait)
 {
-    return (evidence & needs[trait].bearing) != 0;
+    return (evidence & needs[trait].any_of) && !(needs[trait].all_of & ~evidence);
 }
 
 const char *evidence_wanted(Trait trait)

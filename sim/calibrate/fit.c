@@ -10,16 +10,19 @@
  * absolute. */
 static const double time_sigma = 0.02, power_sigma = 0.03, bandwidth_sigma = 0.03;
 
+/* Each start is followed roughly, and the best of them finely. */
+static const double rough_tolerance = 2, fine_tolerance = 0.02;
+
 /* The prior's median and spread, and the upper bound. The times are shares of the time on the whole
  * GPU, and compute_w is a share of the GPU's range of power. */
 static const struct {
     double value, spread, max;
 } priors[TRAIT_OCCUPANCY] = {
-    [TRAIT_HOST] = {0.15, 1.5, 1000},      [TRAIT_SERIAL] = {0.15, 1.5, 1000},
-    [TRAIT_PARALLEL] = {0.6, 1.5, 1000},   [TRAIT_MEMORY] = {0.35, 1, 1000},
-    [TRAIT_HOST_OVERLAP] = {0.3, 2, 1},    [TRAIT_CACHE_PENALTY] = {0.117, 1.5, 10},
-    [TRAIT_COMPUTE_W] = {0.5, 1, 10},      [TRAIT_OFFLOAD_HEAT] = {1, 2, 100},
-    [TRAIT_OFFLOAD_OVERLAP] = {0.2, 2, 1},
+    [TRAIT_HOST] = {0.15, 1.5, 1000},     [TRAIT_SERIAL] = {0.15, 1.5, 1000},
+    [TRAIT_PARALLEL] = {0.6, 1.5, 1000},  [TRAIT_MEMORY] = {0.35, 1, 1000},
+    [TRAIT_HOST_OVERLAP] = {0.3, 2, 1},   [TRAIT_CACHE_PENALTY] = {0.117, 1.5, 10},
+    [TRAIT_COMPUTE_W] = {0.5, 1, 10},     [TRAIT_OFFLOAD_HEAT] = {1, 2, 100},
+    [TRAIT_MEMORY_OVERLAP] = {0.5, 2, 1}, [TRAIT_OFFLOAD_OVERLAP] = {0.2, 2, 1},
 };
 
 /* The greater of compute and memory time hides the lesser, and so can host time: a search that
@@ -141,9 +144,10 @@ static void search(Fit *fit)
     refresh(fit);
     fit->unit_s = exp(mean_error(fit, offsetof(Outcome, runtime_s), 1));
 
+    LeastSquares problem = {fit->unknowns, fit->unknown_count, count_misfits(fit), find_misfits,
+                            fit,           rough_tolerance};
     const Traits prior = fit->model->traits;
-    Traits best_traits = prior;
-    Fit best = *fit;
+    Traits best = prior;
     double least = INFINITY;
     for (guint start = 0; start < G_N_ELEMENTS(starts); start++) {
         fit->model->traits = prior;
@@ -151,16 +155,15 @@ static void search(Fit *fit)
             if (fit->unknown_traits[i] <= TRAIT_HOST_OVERLAP)
                 *fit->unknowns[i].value =
                     parameter_get(&app_parameters[fit->unknown_traits[i]], &starts[start]);
-        double sum = least_squares_solve(&(LeastSquares){
-            fit->unknowns, fit->unknown_count, count_misfits(fit), find_misfits, fit, 0.02});
+        double sum = least_squares_solve(&problem);
         if (sum < least) {
             least = sum;
-            best = *fit;
-            best_traits = fit->model->traits;
+            best = fit->model->traits;
         }
     }
-    *fit = best;
-    fit->model->traits = best_traits;
+    fit->model->traits = best;
+    problem.tolerance = fine_tolerance;
+    least_squares_solve(&problem);
     refresh(fit);
 }
 
@@ -202,9 +205,9 @@ static void mark_origins(const Fit *fit, const Series *series, double misfit)
     for (guint i = 0; i < model->points->len; i++)
         trusted &= !point_is_contradictory(point_at(fit, i));
     for (Trait trait = 0; trait < TRAIT_COUNT; trait++) {
-        g_autofree char *remedy = g_strconcat("settled by ", evidence_wanted(trait), NULL);
+        g_autofree char *remedy = g_strconcat("a guess; measure ", evidence_wanted(trait), NULL);
         if (!trusted)
-            model->origins[trait] = (Origin){PROVENANCE_ASSUMED, "settled by rows that agree"};
+            model->origins[trait] = (Origin){PROVENANCE_ASSUMED, "from rows that disagree"};
         else if (is_settled(fit, trait))
             model->origins[trait] = (Origin){PROVENANCE_FITTED};
         else

@@ -158,7 +158,7 @@ static gboolean fill_series(Series *series, const GPtrArray *rows, GError **erro
         series->offload = OFFLOAD_DIRECT;
     if (isnan(series->mem_gib)) {
         series->mem_gib = isnan(offloading_gib) ? unknown_footprint_gib : offloading_gib;
-        series->mem_origin = (Origin){PROVENANCE_ASSUMED, "settled by gpu_mem_gib"};
+        series->mem_origin = (Origin){PROVENANCE_ASSUMED, "a guess; measure gpu_mem_gib"};
     }
     return TRUE;
 }

@@ -36,7 +36,8 @@ static void find_misfits(void *context, double *misfits)
 static gboolean is_free(const AppModel *model, Trait trait)
 {
     return model->origins[trait].provenance == PROVENANCE_ASSUMED && trait != TRAIT_MEM_GIB &&
-           trait != TRAIT_OFFLOAD_HEAT && parameter_get(&app_parameters[trait], &model->traits) > 0;
+           trait != TRAIT_OFFLOAD_HEAT && trait != TRAIT_MEMORY_OVERLAP &&
+           parameter_get(&app_parameters[trait], &model->traits) > 0;
 }
 
 static GArray *list_unknowns(const Fit *fit)

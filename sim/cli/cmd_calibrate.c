@@ -2,14 +2,14 @@
 
 #include "base/error.h"
 #include "base/output.h"
-#include "calibrate/calibration.h"
+#include "calibrate/calibration_page.h"
 #include "calibrate/published.h"
 #include "cli/command.h"
 #include "cli/model_query.h"
 #include "model/model_file.h"
 
 typedef struct {
-    const char *out, *gpu, *source;
+    const char *out, *report, *gpu, *source;
     gboolean infer_footprints, published;
     CatalogOptions catalog;
 } CalibrateOptions;
@@ -18,6 +18,8 @@ typedef struct {
 
 static const Setting calibrate_settings[] = {
     {"out", "MODELS.json", "Where to write the models, for --models", &setting_text, FIELD(out)},
+    {"report", "F.html", "A page of charts: the points against the curves", &setting_text,
+     FIELD(report)},
     {"gpu", "ID", "Only the rows of this type of GPU", &setting_text, FIELD(gpu)},
     {"source", "TEXT", "Where the measurements came from (default: the files' names)",
      &setting_text, FIELD(source)},
@@ -33,33 +35,34 @@ static const Setting calibrate_settings[] = {
 
 static gboolean check_options(const CalibrateOptions *options, char **paths, GError **error)
 {
-    if (options->published && paths[0])
-        return fail_input(error, "--published reads no file");
+    if (options->published && (paths[0] || options->report || options->catalog.json))
+        return fail_input(error,
+                          "--published only writes --out; 'slicesim validate' shows the fit");
     if (!options->published && !paths[0])
         return fail_input(error, "calibrate needs FILE.csv; see 'slicesim calibrate --help'");
     if (!options->out)
         return fail_input(error, "--out is needed, such as --out models.json");
-    for (; *paths; paths++)
-        if (output_same_file(options->out, *paths))
-            return fail_input(error, "--out would overwrite the input %s", *paths);
-    for (const char *const *path = options->catalog.models.items; *path; path++)
-        if (output_same_file(options->out, *path))
-            return fail_input(error, "--out would overwrite the input %s", *path);
-    return TRUE;
+    const char *const *inputs[] = {(const char *const *)paths, options->catalog.models.items};
+    for (guint i = 0; i < G_N_ELEMENTS(inputs); i++)
+        if (!check_not_an_input("--out", options->out, inputs[i], error) ||
+            !check_not_an_input("--report", options->report, inputs[i], error))
+            return FALSE;
+    return check_not_an_input("--report", options->report, (const char *[]){options->out, NULL},
+                              error);
 }
 
-static gboolean save_models(Output *output, const cJSON *file, GError **error)
+static gboolean write_models(Output *output, const cJSON *file, GError **error)
 {
     g_autofree char *text = model_file_format(file);
     output_write(output, text, strlen(text));
-    return output_commit(output, error);
+    return output_flush(output, error);
 }
 
 static gboolean calibrate_published(const Catalog *catalog, Output *output, GError **error)
 {
     g_autoptr(Published) published = published_load(catalog, error);
     g_autoptr(cJSON) file = published ? published_fit(published) : NULL;
-    return file && save_models(output, file, error);
+    return file && write_models(output, file, error) && output_commit(output, error);
 }
 
 static char *name_source(char **paths)
@@ -94,13 +97,20 @@ static gboolean calibrate_files(const CalibrateOptions *options, char **paths,
         measurements_read((const char *const *)paths, catalog, gpu, error);
     if (!all_series)
         return FALSE;
+    g_autoptr(Output) report = options->report ? output_open(options->report, error) : NULL;
+    if (options->report && !report)
+        return FALSE;
     if (options->infer_footprints)
         measurements_infer_footprints(all_series);
 
     g_autoptr(Calibration) calibration = calibration_new(all_series, catalog);
     g_autofree char *source = options->source ? g_strdup(options->source) : name_source(paths);
     g_autoptr(cJSON) file = calibration_model_file(calibration, source);
-    if (!save_models(output, file, error))
+    g_autoptr(Page) page = report ? calibration_page(calibration) : NULL;
+    if (!write_models(output, file, error) ||
+        (page &&
+         !(page_write(page, report, options->report, error) && output_commit(report, error))) ||
+        !output_commit(output, error))
         return FALSE;
     print_calibration(calibration, options);
     return TRUE;

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/output.h"
 #include "report/text_table.h"
 
 const Setting catalog_settings[] = {
@@ -17,6 +18,15 @@ gboolean find_optional_gpu(const Catalog *catalog, const char *name, const GpuMo
 {
     *gpu = name ? catalog_find_gpu(catalog, name, error) : NULL;
     return !name || *gpu;
+}
+
+gboolean check_not_an_input(const char *option, const char *path, const char *const *inputs,
+                            GError **error)
+{
+    for (; path && *inputs; inputs++)
+        if (output_same_file(path, *inputs))
+            return fail_input(error, "%s would overwrite %s", option, *inputs);
+    return TRUE;
 }
 
 #define FIELD(name) offsetof(QueryOptions, name)

@@ -16,6 +16,10 @@ extern const Setting catalog_settings[];
 gboolean find_optional_gpu(const Catalog *catalog, const char *name, const GpuModel **gpu,
                            GError **error);
 
+/* `path` is the value of `option`, and may be NULL. `inputs` ends with NULL. */
+gboolean check_not_an_input(const char *option, const char *path, const char *const *inputs,
+                            GError **error);
+
 /* One job on one GPU, as `predict` and `advise` take it. */
 typedef struct {
     const char *app, *gpu;

@@ -13,8 +13,9 @@ const Parameter app_parameters[] = {
     {FIELD(host), 0, 1000, REQUIRED, "time on the host"},
     {FIELD(serial), 0, 1000, REQUIRED, "compute time that more SMs do not shorten"},
     {FIELD(parallel), 1e-6, 1000, REQUIRED, "compute time that spreads over all SMs"},
-    {FIELD(memory), 0, 1000, REQUIRED, "time for its memory traffic, beside the compute time"},
+    {FIELD(memory), 0, 1000, REQUIRED, "time for its memory traffic"},
     {FIELD(host_overlap), 0, 1, 0, "how much of the host's time hides behind the GPU's"},
+    {FIELD(memory_overlap), 0, 1, 1, "how much of memory and compute time hide each other"},
     {FIELD(cache_penalty), 0, 10, 0.117, "extra GPU time, were it to lose all of the cache"},
     {FIELD(compute_w), 0, 1e5, REQUIRED, "the draw of all SMs while it keeps them busy"},
     {FIELD(offload_heat), 0, 100, 1, "how often offloaded data is touched, against the mean"},
@@ -70,7 +71,8 @@ const AppModel *app_model_on(const App *app, const GpuModel *gpu)
 
 static double gpu_time(const Traits *traits)
 {
-    return MAX(traits->serial + traits->parallel, traits->memory);
+    return overlapped_time(traits->serial + traits->parallel, traits->memory,
+                           traits->memory_overlap);
 }
 
 double traits_whole_time(const Traits *traits)
@@ -100,7 +102,7 @@ void traits_rescale(Traits *traits, double sm_activity)
     traits->occupancy = sm_activity;
 
     double gpu = gpu_time(traits), exposed = 1 - traits->host_overlap;
-    if (whole >= gpu + exposed * gpu)
+    if (exposed == 0 || whole >= gpu + exposed * gpu)
         traits->host = whole - exposed * gpu;
     else
         traits->host = MAX(whole - gpu, 0) / exposed;

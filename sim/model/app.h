@@ -7,7 +7,7 @@
 /* app_parameters[] says what each number means. The four times are in one unit, whichever. */
 typedef struct {
     double host, serial, parallel, memory;
-    double host_overlap;
+    double host_overlap, memory_overlap;
     double cache_penalty;
     double compute_w;
     double offload_heat, offload_overlap;
@@ -22,6 +22,7 @@ typedef enum {
     TRAIT_PARALLEL,
     TRAIT_MEMORY,
     TRAIT_HOST_OVERLAP,
+    TRAIT_MEMORY_OVERLAP,
     TRAIT_CACHE_PENALTY,
     TRAIT_COMPUTE_W,
     TRAIT_OFFLOAD_HEAT,

@@ -51,7 +51,9 @@ static void perturb_model(AppModel *model, double spread, guint64 seed)
     guint64 hash = hash_text(hash_text(hash_mix(seed), model->name), model->gpu->name);
     for (Trait trait = 0; trait < TRAIT_MEM_GIB; trait++) {
         const Parameter *parameter = &app_parameters[trait];
-        if (model->origins[trait].provenance < PROVENANCE_FITTED)
+        /* A value at its bound could only move one way. */
+        if (model->origins[trait].provenance < PROVENANCE_FITTED ||
+            parameter_get(parameter, &model->traits) == parameter->max)
             continue;
         double normal = gsl_cdf_ugaussian_Pinv(hash_to_unit(hash_text(hash, parameter->name)));
         double factor = exp(sigma * normal - sigma * sigma / 2);

@@ -198,15 +198,6 @@ static gboolean add_models(Catalog *catalog, GPtrArray *files, GError **error)
     return TRUE;
 }
 
-/* Written by glib-compile-resources; the built-in files cannot be read before it has run. */
-__attribute__((weak)) void builtin_register_resource(void);
-
-__attribute__((constructor)) static void register_builtin_files(void)
-{
-    if (builtin_register_resource)
-        builtin_register_resource();
-}
-
 Catalog *catalog_load(const char *const *paths, GError **error)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)model_file_free);

@@ -69,3 +69,5 @@ gboolean gpu_check_power_cap(const GpuModel *gpu, double cap_w, GError **error);
 /* One entry of a model file's "gpus". The caller sets `index`. */
 gboolean gpu_from_json(GpuModel *gpu, const cJSON *object, GError **error);
 cJSON *gpu_to_json(const GpuModel *gpu);
+/* Leaves out rates of 0. */
+cJSON *mig_profile_to_json(const MigProfile *profile);

@@ -169,7 +169,7 @@ gboolean gpu_from_json(GpuModel *gpu, const cJSON *object, GError **error)
     return check_parameters(gpu, error) && read_profiles(gpu, object, error);
 }
 
-static cJSON *profile_to_json(const MigProfile *profile)
+cJSON *mig_profile_to_json(const MigProfile *profile)
 {
     cJSON *object = cJSON_CreateObject();
     json_add_text(object, "name", profile->name);
@@ -180,11 +180,12 @@ static cJSON *profile_to_json(const MigProfile *profile)
     json_add_real(object, "sms", profile->sms);
     json_add_real(object, "mem_gib", profile->mem_gib);
     cJSON *starts = cJSON_AddArrayToObject(object, "starts");
-    for (guint start = 0; start < MIG_MAX_POSITIONS; start++)
-        if (profile->starts & (1U << start))
-            cJSON_AddItemToArray(starts, cJSON_CreateNumber(start));
-    json_add_real(object, "hbm_gib_s", profile->hbm_gib_s);
-    json_add_real(object, "direct_gib_s", profile->direct_gib_s);
+    for (int start = -1; (start = g_bit_nth_lsf(profile->starts, start)) >= 0;)
+        cJSON_AddItemToArray(starts, cJSON_CreateNumber(start));
+    if (profile->hbm_gib_s > 0)
+        json_add_real(object, "hbm_gib_s", profile->hbm_gib_s);
+    if (profile->direct_gib_s > 0)
+        json_add_real(object, "direct_gib_s", profile->direct_gib_s);
     return object;
 }
 
@@ -198,6 +199,6 @@ cJSON *gpu_to_json(const GpuModel *gpu)
     json_add_text(object, "mig_source", gpu->mig_source);
     cJSON *profiles = cJSON_AddArrayToObject(object, "mig_profiles");
     for (guint i = 0; i < gpu->profile_count; i++)
-        cJSON_AddItemToArray(profiles, profile_to_json(&gpu->profiles[i]));
+        cJSON_AddItemToArray(profiles, mig_profile_to_json(&gpu->profiles[i]));
     return object;
 }

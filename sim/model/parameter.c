@@ -33,7 +33,7 @@ void parameters_reset(const Parameter *table, void *values, Origin *origins)
 {
     for (guint i = 0; table[i].name; i++) {
         parameter_set(&table[i], values, table[i].fallback);
-        origins[i] = (Origin){PROVENANCE_ASSUMED, "the default"};
+        origins[i] = (Origin){PROVENANCE_ASSUMED, PARAMETER_DEFAULT_SOURCE};
     }
 }
 
@@ -97,19 +97,26 @@ gboolean parameters_read(const Parameter *table, const cJSON *model, const char 
     return TRUE;
 }
 
+void parameter_add_to_json(cJSON *parameters, const char *name, double value, Origin origin)
+{
+    cJSON *field = cJSON_AddObjectToObject(parameters, name);
+    json_add_real(field, "value", value);
+    json_add_text(field, "provenance", provenance_name(origin.provenance));
+    if (origin.source)
+        json_add_text(field, "source", origin.source);
+}
+
 void parameters_write(const Parameter *table, cJSON *model, const char *source, const void *values,
                       const Origin *origins)
 {
     cJSON *object = cJSON_AddObjectToObject(model, "parameters");
     for (guint i = 0; table[i].name; i++) {
         double value = parameter_get(&table[i], values);
-        if (isnan(value))
-            continue;
-        cJSON *field = cJSON_AddObjectToObject(object, table[i].name);
-        json_add_real(field, "value", value);
-        json_add_text(field, "provenance", provenance_name(origins[i].provenance));
-        if (g_strcmp0(origins[i].source, source) != 0)
-            json_add_text(field, "source", origins[i].source);
+        Origin origin = origins[i];
+        if (g_strcmp0(origin.source, source) == 0)
+            origin.source = NULL;
+        if (!isnan(value))
+            parameter_add_to_json(object, table[i].name, value, origin);
     }
 }
 

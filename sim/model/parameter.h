@@ -12,6 +12,7 @@ typedef struct {
 } Origin;
 
 #define PARAMETER_REQUIRED (-1.0)
+#define PARAMETER_DEFAULT_SOURCE "the default"
 
 /* A table ends with a row whose name is NULL. */
 typedef struct {
@@ -33,6 +34,8 @@ void parameters_reset(const Parameter *table, void *values, Origin *origins);
  * which counts as assumed. `source` serves for those that name none. */
 gboolean parameters_read(const Parameter *table, const cJSON *model, const char *source,
                          void *values, Origin *origins, GError **error);
+/* Leaves out a NULL source. */
+void parameter_add_to_json(cJSON *parameters, const char *name, double value, Origin origin);
 /* Adds "parameters" to `model`. Leaves out NANs, and sources equal to `source`. */
 void parameters_write(const Parameter *table, cJSON *model, const char *source, const void *values,
                       const Origin *origins);

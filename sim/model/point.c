@@ -19,7 +19,10 @@ gboolean point_check_setup(const Point *point, const GpuModel *gpu, GError **err
     if (point->offload_gib > point->mem_gib)
         return fail_input(error, "offload_gib is %g, which is more than the footprint of %g",
                           point->offload_gib, point->mem_gib);
-    return gpu_check_power_cap(gpu, point->power_cap_w, error);
+    g_autoptr(GError) fault = NULL;
+    return gpu_check_power_cap(gpu, point->power_cap_w, &fault) ||
+           fail_input(error, "%s; describe a board that differs with 'slicesim add-gpu'",
+                      fault->message);
 }
 
 char *point_describe(const Point *point, const GpuModel *gpu)

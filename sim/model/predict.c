@@ -11,6 +11,7 @@ typedef struct {
     const Response *response;
     Traits rescaled;
     double held_sms;
+    gboolean is_twin; /* of the seat before */
 } Seat;
 
 static const Response *response_of(const Workload *workload, const GpuModel *gpu)
@@ -87,6 +88,7 @@ static void seat_tenant(const GpuModel *gpu, const GpuSupply *supply, const Tena
     const Placement *placement = tenant->placement;
     const MigProfile *profile = placement->profile;
     seat->response = response_of(tenant->workload, gpu);
+    seat->is_twin = FALSE;
     *load = load_of_whole_gpu(traits_of(tenant->workload, seat->response, &seat->rescaled));
     load->kind = placement->kind;
     load->sharers = sharers;
@@ -95,7 +97,7 @@ static void seat_tenant(const GpuModel *gpu, const GpuSupply *supply, const Tena
     double space_sms = profile ? profile->sms : gpu->sms;
     double space_gib_s = profile ? profile->hbm_gib_s : gpu->hbm_gib_s;
     load->sms = sms / gpu->sms;
-    load->bandwidth = MIN(space_gib_s, sms * gpu->hbm_gib_s_per_sm) / gpu->hbm_gib_s;
+    load->narrowing = gpu->sms / sms;
     seat->held_sms = sms;
     if (placement_is_shared(placement)) {
         load->space_sms = space_sms / gpu->sms;
@@ -104,11 +106,28 @@ static void seat_tenant(const GpuModel *gpu, const GpuSupply *supply, const Tena
     }
     if (tenant->offload_gib > 0)
         add_offload(load, gpu, supply, tenant, seat->response->model);
+    load->memory_time =
+        load->hbm_traffic * (gpu->hbm_gib_s / MIN(space_gib_s, sms * gpu->hbm_gib_s_per_sm));
 }
 
 static gboolean share_a_space(const Tenant *one, const Tenant *other)
 {
     return !one->placement->profile || one->instance == other->instance;
+}
+
+static gboolean are_twins(const Tenant *one, const Tenant *other)
+{
+    return one->workload == other->workload && one->placement == other->placement &&
+           one->offload_gib == other->offload_gib;
+}
+
+/* Copies of a job are common, and need working out only once. */
+static void seat_twin(Seat *seat, Load *load)
+{
+    load[0] = load[-1];
+    seat->response = seat[-1].response;
+    seat->held_sms = seat[-1].held_sms;
+    seat->is_twin = TRUE;
 }
 
 /* Seats the tenants so that those in one space are next to each other. */
@@ -128,8 +147,14 @@ static void seat_tenants(const GpuModel *gpu, const GpuSupply *supply, const Ten
                 seated |= G_GUINT64_CONSTANT(1) << i;
             }
         }
-        for (guint i = start; i < next; i++)
-            seat_tenant(gpu, supply, &tenants[seats[i].tenant], next - start, &seats[i], &loads[i]);
+        for (guint i = start; i < next; i++) {
+            const Tenant *tenant = &tenants[seats[i].tenant];
+            if (i > 0 && loads[i - 1].sharers == next - start &&
+                are_twins(tenant, &tenants[seats[i - 1].tenant]))
+                seat_twin(&seats[i], &loads[i]);
+            else
+                seat_tenant(gpu, supply, tenant, next - start, &seats[i], &loads[i]);
+        }
     }
 }
 
@@ -191,6 +216,11 @@ void predict_gpu(const GpuModel *gpu, const GpuSupply *supply, const Tenant *ten
         held_sms += seats[i].held_sms;
     for (guint i = 0; i < count; i++) {
         guint tenant = seats[i].tenant;
+        traffic += loads[i].hbm_traffic / timings[i].time;
+        if (i > 0 && seats[i].is_twin && timings[i].time == timings[i - 1].time) {
+            each[tenant] = each[seats[i - 1].tenant];
+            continue;
+        }
         Factors factors = {1, 1, 1};
         if (seats[i].response->correction)
             factors = correction_factors(gpu, supply, tenants, count, tenant, loads[i].sharers);
@@ -198,7 +228,6 @@ void predict_gpu(const GpuModel *gpu, const GpuSupply *supply, const Tenant *ten
                                       gpu->base_w * seats[i].held_sms / held_sms, factors);
         if (tenants[tenant].workload->fixed_time)
             each[tenant].speed = each[tenant].unthrottled_speed = 1;
-        traffic += loads[i].hbm_traffic / timings[i].time;
     }
     limit_used_sms(gpu, seats, loads, count, each);
     *whole = (GpuPrediction){limit_power(gpu, supply->power_cap_w, each, count),

@@ -20,12 +20,16 @@ static double total_time(const Load *load, double gpu_time, double transfer_time
     return overlapped_time(load->traits->host, device_time, load->traits->host_overlap);
 }
 
-/* `cycle` is the inverse of the clock, and `delay` a factor on all of the GPU time. */
-static inline Pace pace_on(const Load *load, double sms, double cycle, double delay)
+/* `cycle` is the inverse of the clock. The job has its SMs and bandwidth over `crowding`, and
+ * `delay` is a factor on all of its GPU time. */
+static inline Pace pace_on(const Load *load, double cycle, double crowding, double delay)
 {
-    double sm_time = (load->traits->serial * sms + load->traits->parallel) * cycle;
-    double gpu_time = MAX(sm_time / sms, load->hbm_traffic / load->bandwidth) * delay;
-    return (Pace){total_time(load, gpu_time, load->transfer_time), gpu_time, sm_time};
+    const Traits *traits = load->traits;
+    double compute = (traits->serial + traits->parallel * crowding * load->narrowing) * cycle;
+    double memory = load->memory_time * crowding;
+    double gpu_time = overlapped_time(compute, memory, traits->memory_overlap) * delay;
+    return (Pace){total_time(load, gpu_time, load->transfer_time), gpu_time,
+                  compute * load->sms / crowding};
 }
 
 /* Divides a resource max-min fairly. `needs` are the times for which each job needs all of it;
@@ -94,7 +98,7 @@ static void run_side_by_side(const Load *loads, Pace *paces, guint count, double
         double others = all_present - presence[i];
         double delay = 1 + load->traits->cache_penalty * others / (1 + others);
         double crowding = (mean_sms + load->sms * (1 - presence[i])) * per_sm;
-        paces[i] = pace_on(load, crowding > 1 ? load->sms / crowding : load->sms, cycle, delay);
+        paces[i] = pace_on(load, cycle, MAX(crowding, 1), delay);
         sm_needs[i] = paces[i].sm_time * delay * per_sm;
         hbm_needs[i] = load->hbm_traffic * delay * per_bandwidth;
     }
@@ -128,7 +132,7 @@ static void probe_at(const GpuModel *gpu, const Load *loads, guint count, int st
     Pace paces[GPU_MAX_TENANTS];
     guint users[CHANNEL_DRIVES + 1] = {0};
     for (guint i = 0; i < count; i++) {
-        paces[i] = pace_on(&loads[i], loads[i].sms, cycle, 1);
+        paces[i] = pace_on(&loads[i], cycle, 1, 1);
         users[loads[i].channel]++;
     }
     for (guint i = 0; i < count; i += loads[i].sharers) {
@@ -218,7 +222,15 @@ double timing_solve(const GpuModel *gpu, double cap_w, const Load *loads, guint 
 
 Load load_of_whole_gpu(const Traits *traits)
 {
-    return (Load){traits, PLACEMENT_FULL, 1, 1, 1, 1, traits->memory, .sharers = 1};
+    return (Load){traits,
+                  PLACEMENT_FULL,
+                  .sms = 1,
+                  .narrowing = 1,
+                  .space_sms = 1,
+                  .space_bandwidth = 1,
+                  .hbm_traffic = traits->memory,
+                  .memory_time = traits->memory,
+                  .sharers = 1};
 }
 
 Baseline timing_baseline(const GpuModel *gpu, const Traits *traits)

@@ -10,9 +10,10 @@ typedef enum { CHANNEL_NONE, CHANNEL_LINK, CHANNEL_DRIVES } Channel;
 typedef struct {
     const Traits *traits;
     PlacementKind kind;
-    double sms, bandwidth;             /* the most that it can use */
+    double sms, narrowing;             /* the most that it can use, and the inverse of that */
     double space_sms, space_bandwidth; /* of its instance, or of the GPU */
     double hbm_traffic;                /* the part of traits->memory that stays on the GPU */
+    double memory_time;                /* for that traffic, at the most that it can pull */
     guint sharers; /* jobs in its space, itself included. They are next to each other. */
 
     Channel channel;

@@ -1,0 +1,7 @@
+/* `calibrate --report`: each application's points against its model's curves. */
+#pragma once
+
+#include "calibrate/calibration.h"
+#include "report/page.h"
+
+Page *calibration_page(const Calibration *calibration);
