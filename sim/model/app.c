@@ -145,6 +145,8 @@ static void find_provenance(Response *response, const AppModel *model)
     response->scaling = weakest(model, TRAIT_PARALLEL, TRAIT_PARALLEL);
     for (guint i = 0; i < model->points->len; i++) {
         const Point *point = &g_array_index(model->points, Point, i);
+        response->least_sms =
+            MIN(response->least_sms, placement_sms(model->gpu, &point->placement));
         if (!placement_is_shared(&point->placement) || (point->copies == 1 && !point->partner))
             continue;
         if (point->placement.kind == PLACEMENT_TIMESLICE)
@@ -170,6 +172,7 @@ void app_prepare(App *app, const GpuModel *gpu)
     *response = (Response){model, model->traits, timing_baseline(model->gpu, &model->traits), 1};
     response->whole = response->scaling = response->side_by_side = PROVENANCE_ASSUMED;
     response->in_turns = response->offloading = response->power = PROVENANCE_ASSUMED;
+    response->least_sms = gpu->sms;
     if (!isnan(model->traits.runtime_s))
         response->unit_time = model->traits.runtime_s / response->baseline.time;
     if (own) {

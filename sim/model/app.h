@@ -69,9 +69,10 @@ typedef struct {
     double unit_time;       /* what a time of 1 stands for; comparable between GPU types */
     Correction *correction; /* NULL without measured points */
 
-    /* What a speed rests on: alone on the whole GPU, on part of it, with others side by side or
-     * in turns, and offloading. The last is also what throttling rests on. */
+    /* What a speed rests on: alone on `least_sms` or more, on fewer, with others side by side or
+     * in turns, offloading, and throttled. */
     Provenance whole, scaling, side_by_side, in_turns, offloading, power;
+    guint least_sms; /* the fewest that it was measured on; or all */
 } Response;
 
 typedef struct {

@@ -189,5 +189,7 @@ const App *app_nearest(const App *const *candidates, guint count, const GpuModel
 
 Provenance app_provenance(const App *app, const GpuModel *gpu)
 {
-    return app->responses[gpu->index].scaling;
+    const Response *response = &app->responses[gpu->index];
+    return response->least_sms < gpu->sms ? response->whole
+                                          : provenance_weaker(response->whole, response->scaling);
 }

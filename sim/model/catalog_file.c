@@ -120,11 +120,11 @@ static gboolean add_entries(Catalog *catalog, ModelFile *file, const char *key, 
                             GError **error)
 {
     const cJSON *entries = NULL;
+    g_hash_table_remove_all(file->names);
     if (!json_has(file->root, key))
         return TRUE;
     if (!json_get_array(file->root, key, &entries, error))
         return FALSE;
-    g_hash_table_remove_all(file->names);
     guint index = 0;
     for (const cJSON *entry = entries->child; entry; entry = entry->next, index++) {
         if (add(catalog, file, entry, error))
@@ -165,14 +165,26 @@ static gboolean read_default_mix(Catalog *catalog, const cJSON *root, GError **e
     return names->child || fail_input(error, "'default_mix' is empty");
 }
 
-static gboolean check_partners(const Catalog *catalog, const AppModel *model, GError **error)
+static gboolean check_partners(const Catalog *catalog, const App *app, GError **error)
 {
-    for (guint i = 0; model->points && i < model->points->len; i++) {
-        const char *partner = g_array_index(model->points, Point, i).partner;
-        if (partner && !catalog_find_app(catalog, partner, error))
-            return fail_within(error, "%s: points[%u]: 'partner': ", model->name, i);
+    for (guint i = 0; i < app->models->len; i++) {
+        const GArray *points = g_array_index(app->models, AppModel, i).points;
+        for (guint j = 0; points && j < points->len; j++) {
+            const char *partner = g_array_index(points, Point, j).partner;
+            if (partner && !catalog_find_app(catalog, partner, error))
+                return fail_within(error, "%s: points[%u]: 'partner': ", app->name, j);
+        }
     }
     return TRUE;
+}
+
+/* Of the file that gave the application last. */
+static const char *path_of(const GPtrArray *files, const App *app)
+{
+    guint last = files->len - 1;
+    while (!g_hash_table_contains(((ModelFile *)files->pdata[last])->names, app->name))
+        last--;
+    return ((ModelFile *)files->pdata[last])->path;
 }
 
 static gboolean add_models(Catalog *catalog, GPtrArray *files, GError **error)
@@ -189,12 +201,9 @@ static gboolean add_models(Catalog *catalog, GPtrArray *files, GError **error)
             !read_default_mix(catalog, file->root, error))
             return fail_within(error, "%s: ", file->path);
     }
-    for (guint i = 0; i < catalog_app_count(catalog); i++) {
-        const GArray *models = catalog_app(catalog, i)->models;
-        for (guint j = 0; j < models->len; j++)
-            if (!check_partners(catalog, &g_array_index(models, AppModel, j), error))
-                return FALSE;
-    }
+    for (guint i = 0; i < catalog_app_count(catalog); i++)
+        if (!check_partners(catalog, catalog_app(catalog, i), error))
+            return fail_within(error, "%s: ", path_of(files, catalog_app(catalog, i)));
     return TRUE;
 }
 

@@ -97,7 +97,7 @@ static Provenance formula_provenance(const Option *option, const Response *respo
 {
     const Placement *placement = &option->placement;
     Provenance speed = response->whole;
-    if (placement->profile || placement->mps_percent)
+    if (placement_sms(option->gpu, placement) < response->least_sms)
         speed = provenance_weaker(speed, response->scaling);
     if (sharers(option) > 1)
         speed = provenance_weaker(speed, placement->kind == PLACEMENT_TIMESLICE

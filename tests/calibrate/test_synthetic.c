@@ -96,9 +96,6 @@ static double worst_error(const Catalog *catalog, const App *truth, const GpuMod
         Option expected = evaluate(truth, gpu, &unseen[i]), got = evaluate(fitted, gpu, &unseen[i]);
         worst = fmax(worst, fabs(got.runtime_s / expected.runtime_s - 1));
         worst = fmax(worst, fabs(got.power_w / expected.power_w - 1));
-        g_test_message("%s x%u %g W %g GiB: time %.3f, power %.3f", unseen[i].placement,
-                       unseen[i].copies, unseen[i].cap_w, unseen[i].mem_gib,
-                       got.runtime_s / expected.runtime_s, got.power_w / expected.power_w);
     }
     g_assert_cmpint(app_model_on(fitted, gpu)->origins[TRAIT_OFFLOAD_HEAT].provenance, ==,
                     PROVENANCE_FITTED);
@@ -111,7 +108,6 @@ static void test_unseen_placements_and_sizes(void)
 {
     g_autoptr(Catalog) catalog = catalog_load(NULL, NULL);
     const GpuModel *gpu = catalog_find_gpu(catalog, "gh200-96gb", NULL);
-    double all = 0;
     for (guint i = 0; i < G_N_ELEMENTS(truths); i++) {
         g_autoptr(App) truth = app_new("truth");
         app_add_model(truth,
@@ -120,10 +116,9 @@ static void test_unseen_placements_and_sizes(void)
         for (guint seed = 1; seed <= SEEDS; seed++) {
             double worst = worst_error(catalog, truth, gpu, seed);
             g_test_message("application %u, seed %u: worst error %.1f%%", i, seed, 100 * worst);
-            all = fmax(all, worst);
+            g_assert_cmpfloat(worst, <, 0.05);
         }
     }
-    g_assert_cmpfloat(all, <, 0.05);
 }
 
 int main(int argc, char **argv)
