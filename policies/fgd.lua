@@ -31,7 +31,7 @@ end
 ---@type Policy
 return {
   about = "The smallest MIG slice that holds the job, where it adds the least fragmentation",
-  params = { candidates = { default = 32, min = 1, help = "How many of the tightest GPUs to try" } },
+  params = { candidates = { default = 32, min = 1, help = "How many tightest GPUs to try" } },
   wait_for = "best-per-pool",
 
   score = function(_, option)

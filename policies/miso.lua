@@ -1,6 +1,5 @@
 -- After Li et al., "MISO" (SoCC 2022, arXiv 2207.11428).
-local profiled_at = {} ---@type table<integer, number> by GPU: when its run under MPS ends
-local has_lost_job = {} ---@type table<integer, boolean>
+local cut_due_s = {} ---@type table<integer, number> by GPU: when it is next to be re-cut
 
 ---@type fun(job: Job, kind: string, gpu: Gpu): Option[]
 local function options_of(job, kind, gpu)
@@ -34,17 +33,38 @@ local function recut(cluster, gpu, jobs)
   for i = 1, differs and #jobs or 0 do cluster:move(jobs[i], cut[i], gpu.number, starts[i]) end
 end
 
--- Profiles `job` under MPS with the jobs of the least crowded GPU on which they can all have slices.
+-- Profiles `job` under MPS on the least crowded GPU where every job could then have a slice.
 ---@type fun(cluster: Cluster, job: Job, settled: Gpu[])
 local function join(cluster, job, settled)
   table.sort(settled, function(a, b) return a.jobs < b.jobs end)
   for _, gpu in ipairs(settled) do
     local jobs = { job, table.unpack(cluster:jobs(gpu.number)) }
     if best_cut(cluster, gpu, jobs, {}) then
-      for _, each in ipairs(jobs) do cluster:move(each, options_of(each, "mps", gpu)[1], gpu.number) end
+      for _, each in ipairs(jobs) do
+        cluster:move(each, options_of(each, "mps", gpu)[1], gpu.number)
+      end
+      cut_due_s[gpu.number] = nil
       return
     end
   end
+end
+
+-- Re-cuts a GPU when that is due, and says whether it may take another job.
+---@type fun(cluster: Cluster, gpu: Gpu, profile_s: number): boolean
+local function tend(cluster, gpu, profile_s)
+  local jobs = cluster:jobs(gpu.number)
+  if gpu.width > 1 or gpu.is_fixed or gpu.is_kept or jobs[#jobs].state ~= "running" then
+    return false
+  end
+  local is_profiling = jobs[1].option.kind == "mps"
+  if is_profiling and not cut_due_s[gpu.number] then
+    cut_due_s[gpu.number] = cluster.time_s + profile_s - 1e-6
+    cluster:set_timer(profile_s)
+  elseif cluster.time_s >= (cut_due_s[gpu.number] or math.huge) then
+    cut_due_s[gpu.number] = nil
+    recut(cluster, gpu, jobs)
+  end
+  return not is_profiling and not cluster:gpu(gpu.number).is_kept
 end
 
 ---@type Policy
@@ -55,24 +75,19 @@ return {
     if option.offload_gib > 0 or option.kind == "timeslice" then return nil end
     return option.kind == "full" and 2 or 1
   end,
+
+  -- A job starts from the queue only on a GPU of its own. Otherwise it joins one in on_pass.
   place = function(job, options) return options[1].kind == job.options[1].kind and options[1] end,
-  on_finish = function(job) has_lost_job[job.gpu] = true end,
+
+  on_finish = function(job, cluster)
+    if job.option.kind == "mig" then cut_due_s[job.gpu] = cluster.time_s end
+  end,
 
   on_pass = function(cluster, params)
     local settled = {}
     for _, number in ipairs(cluster:busy()) do
-      local gpu, jobs = cluster:gpu(number), cluster:jobs(number)
-      if gpu.width == 1 and not (gpu.is_fixed or gpu.is_kept) and jobs[1].state == "running" then
-        local profiling = jobs[1].option.kind == "mps"
-        if profiling and not profiled_at[number] then
-          profiled_at[number] = cluster.time_s + params.profile_s - 1e-6
-          cluster:set_timer(params.profile_s)
-        elseif (profiling and cluster.time_s >= profiled_at[number]) or (not profiling and has_lost_job[number]) then
-          profiled_at[number], has_lost_job[number] = nil, nil
-          recut(cluster, gpu, jobs)
-        end
-        if not profiling and not cluster:gpu(number).is_kept then settled[#settled + 1] = gpu end
-      end
+      local gpu = cluster:gpu(number)
+      if tend(cluster, gpu, params.profile_s) then settled[#settled + 1] = gpu end
     end
     local first = cluster:waiting(1)[1]
     if first and first.gpus == 1 then join(cluster, first, settled) end

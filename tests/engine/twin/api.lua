@@ -14,7 +14,9 @@ local function describe(gpu, stays, cap_w)
   }
   for _, each in ipairs(result) do
     facts.throughput = facts.throughput + each.speed
-    if each.speed > 0 then facts.slowest_speed = math.min(facts.slowest_speed or 1e9, each.speed) end
+    if each.speed > 0 and each.speed < (facts.slowest_speed or math.huge) then
+      facts.slowest_speed = each.speed
+    end
   end
   function facts.room(_, name)
     if name == "full" then return (#here == 0 and not facts.is_fixed) and 1 or 0 end
@@ -80,7 +82,8 @@ end
 function cluster.forecast(_, option, number, start, cap_w)
   local gpu = twin.gpus[number + 1]
   local stay = twin.stay_for(option, { gpu }, start or twin.best_start(option, gpu))
-  local before, after = describe(gpu, twin.stays, cap_w), describe(gpu, twin.with(twin.stays, stay), cap_w)
+  local before = describe(gpu, twin.stays, cap_w)
+  local after = describe(gpu, twin.with(twin.stays, stay), cap_w)
   after.added_power_w = after.power_w - before.power_w
   after.added_throughput = after.throughput - before.throughput
   return after
@@ -131,7 +134,8 @@ function twin.cluster()
   for _, gpu in ipairs(twin.gpus) do
     cluster.vacant_gpus = cluster.vacant_gpus + (twin.stays_on(gpu)[1] and 0 or 1)
     cluster.idle_power_w = cluster.idle_power_w + gpu.model.idle_w
-    cluster.sms, cluster.free_sms = cluster.sms + gpu.model.sms, cluster.free_sms + twin.free_sms(gpu)
+    cluster.sms = cluster.sms + gpu.model.sms
+    cluster.free_sms = cluster.free_sms + twin.free_sms(gpu)
   end
   return cluster
 end

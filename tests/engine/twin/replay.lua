@@ -10,7 +10,8 @@ for _, node in ipairs(twin.nodes) do
   for _, gpu in ipairs(node.gpus) do
     gpu.node, gpu.max_cap_w, gpu.model.by_name = node, gpu.cap_w, {}
     for _, profile in ipairs(gpu.model.profiles) do gpu.model.by_name[profile.name] = profile end
-    gpu.pool = filter(twin.pools, function(pool) return pool.pool_name == gpu.pool_name end)[1] or gpu
+    local alike = filter(twin.pools, function(pool) return pool.pool_name == gpu.pool_name end)
+    gpu.pool = alike[1] or gpu -- a pool is its first GPU
     if gpu.pool == gpu then table.insert(twin.pools, gpu) end
     gpu.model = gpu.pool.model
     table.insert(twin.gpus, gpu)
@@ -36,8 +37,9 @@ local function set_phase(stay, phase, until_us)
 end
 
 local function begin(option, gpus, start)
-  local job, stay = option.job, twin.stay_for(option, gpus, start or twin.best_start(option, gpus[1]))
-  local sharer = filter(twin.stays_on(gpus[1]), function(other) return other.start == stay.start end)[1]
+  start = start or twin.best_start(option, gpus[1])
+  local job, stay = option.job, twin.stay_for(option, gpus, start)
+  local sharer = filter(twin.stays_on(gpus[1]), function(other) return other.start == start end)[1]
   stay.made_us = sharer and sharer.made_us or twin.now + twin.recut_us(option)
   local ready_us = math.max(twin.now, stay.made_us) + twin.restart_us(job)
   set_phase(stay, ready_us > twin.now and "setup" or "running", ready_us)
@@ -65,7 +67,9 @@ local function land(move)
   local fits = #filter(starts, function(start) return not move.start or start == move.start end) > 0
   if fits then begin(move.option, move.gpus, move.start) end
   twin.landing = false
-  local in_the_way = filter(twin.stays_on(move.gpus[1]), function(stay) return stay.phase == "checkpoint" end)
+  local in_the_way = filter(twin.stays_on(move.gpus[1]), function(stay)
+    return stay.phase == "checkpoint"
+  end)
   if fits or #in_the_way == 0 then twin.moves = without(twin.moves, move.job) end
   if not fits and #in_the_way == 0 then enqueue(move.job) end
 end

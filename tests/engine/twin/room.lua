@@ -132,7 +132,9 @@ function twin.host_room(option, node, stays)
 end
 
 function twin.open_gpus(option, node, stays)
-  local open = twin.filter(node.gpus, function(gpu) return #twin.openings(option, gpu, stays) > 0 end)
+  local open = twin.filter(node.gpus, function(gpu)
+    return #twin.openings(option, gpu, stays) > 0
+  end)
   return math.min(#open, twin.host_room(option, node, stays))
 end
 

@@ -8,7 +8,9 @@ local function placements_for(job, pool)
   if listed then return listed end
   local names = { "full+offload" }
   for i, profile in ipairs(pool.model.profiles) do
-    if i < #pool.model.profiles or pool.fixed then names[#names + 1] = profile.name .. "+offload" end
+    if i < #pool.model.profiles or pool.fixed then
+      names[#names + 1] = profile.name .. "+offload"
+    end
   end
   return twin.with(twin.with(names, "mps+offload"), "timeslice+offload")
 end
@@ -21,7 +23,8 @@ local function hostable_options(job)
       if option and (option.profile or not pool.fixed or not next(pool.fixed)) then
         local offload_gib = option.on_drives and 0 or option.offload_gib
         option.job, option.pool, option.mig = job, pool, pool.model.by_name[option.profile or ""]
-        option.host = { job.cpus / job.gpus, job.host_mem_gib / job.gpus + offload_gib, offload_gib }
+        local host_gib = job.host_mem_gib / job.gpus + offload_gib
+        option.host = { job.cpus / job.gpus, host_gib, offload_gib }
         option.in_one_node = job.gpus > 1
         option.in_one_node = option.in_one_node and twin.fits(option, {})
         if twin.fits(option, {}) and twin.budget_can_wake(option, {}) then
@@ -47,7 +50,8 @@ function twin.menu(job)
     local key = option.pool.number .. (by_profile or "")
     local is_first = not seen[key]
     seen[key] = true
-    return wait_for == "any" or is_first and (wait_for ~= "best" or option.score == options[1].score)
+    return wait_for == "any"
+      or is_first and (wait_for ~= "best" or option.score == options[1].score)
   end)
   for rank, option in ipairs(kept) do option.rank = rank end
   return kept
@@ -116,7 +120,9 @@ twin.orders = {
 }
 
 function twin.candidates(option, order)
-  local gpus = twin.filter(twin.gpus, function(gpu) return #twin.allowed_starts(option, gpu) > 0 end)
+  local gpus = twin.filter(twin.gpus, function(gpu)
+    return #twin.allowed_starts(option, gpu) > 0
+  end)
   table.sort(gpus, function(a, b) return twin.orders[order](a) < twin.orders[order](b) end)
   return gpus
 end
@@ -128,7 +134,8 @@ local function find_several(option)
     local from_node = 0
     for _, gpu in ipairs(node.gpus) do
       local more = twin.with(taken, gpu)
-      if #twin.allowed_starts(option, gpu) > 0 and from_node < twin.host_room(option, node, twin.stays)
+      if #twin.allowed_starts(option, gpu) > 0
+        and from_node < twin.host_room(option, node, twin.stays)
         and reservation_allows(twin.stay_for(option, more, false)) then
         taken, from_node = more, from_node + 1
         if #taken == option.job.gpus then return taken end

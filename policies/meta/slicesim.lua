@@ -1,0 +1,131 @@
+---@meta
+-- The policy API for editors that use the Lua language server. docs/policy-api.md explains it.
+
+---@alias Params table<string, any>
+
+---@class Param
+---@field default? number|string|boolean implies the type
+---@field min? number
+---@field max? number
+---@field help? string
+
+---@alias Place fun(job: Job, options: Option[], cluster: Cluster, params: Params): Option?, ...
+
+---@class Policy
+---@field about? string
+---@field params? table<string, Param>
+---@field placements? string[]|fun(params: Params): string[]
+---@field wait_for? "best"|"best-per-pool"|"any"
+---@field per_job? boolean refusing a job does not hold back others of its shape
+---@field clairvoyant? boolean may read durations
+---@field score fun(job: Job, option: Option, params: Params): number?
+---@field place? Place returns an option, then perhaps a GPU or a list of them, then a MIG start
+---@field order? fun(job: Job, params: Params): number lower goes first
+---@field timer_s? number|fun(params: Params): number
+---@field on_timer? fun(cluster: Cluster, params: Params)
+---@field on_finish? fun(job: Job, cluster: Cluster, params: Params)
+---@field on_pass? fun(cluster: Cluster, params: Params)
+
+---@class Job
+---@field app string
+---@field gpus integer rounded up
+---@field gpu_mem_gib number
+---@field sm_activity number?
+---@field offload_heat number?
+---@field fixed_time boolean
+---@field id string
+---@field index integer in order of arrival, from 0
+---@field user string?
+---@field submit_s number
+---@field estimate_s number?
+---@field requested_gpus number as in the trace
+---@field cpus number
+---@field host_mem_gib number
+---@field start_s number? its first
+---@field stops integer times preempted or moved
+---@field duration_s number only if clairvoyant
+---@field remaining_s number only if clairvoyant
+---@field state "waiting"|"setup"|"running"|"checkpoint"|"moving"|"finished"
+---@field held_s number time on GPUs so far
+---@field gpu integer? the lowest of its GPUs
+---@field slice_start integer?
+---@field option Option? the one that it is on
+---@field options Option[] all that it may take, best first
+
+---@class Option
+---@field placement string
+---@field gpu string the type
+---@field pool integer
+---@field kind "full"|"mig"|"compute-instance"|"mps"|"timeslice"
+---@field profile string? the MIG instance that it is, or is inside
+---@field sms integer
+---@field mem_gib number
+---@field share number of a GPU's slices, compute or memory, whichever is more
+---@field fits boolean
+---@field speed number
+---@field throughput number
+---@field runtime_s number?
+---@field power_w number
+---@field clock_mhz number
+---@field throttled boolean
+---@field energy_ratio number
+---@field occupancy number
+---@field offload_gib number
+---@field sm_waste number
+---@field mem_waste number
+---@field provenance "measured"|"published"|"fitted"|"assumed"
+---@field score number?
+---@field rank integer? 1 for the best
+---@field available boolean whether it could start now
+
+---@class Gpu
+---@field number integer
+---@field node integer
+---@field pool integer
+---@field type string
+---@field sms integer
+---@field idle_w number
+---@field min_cap_w number
+---@field max_cap_w number
+---@field is_fixed boolean has a fixed MIG layout
+---@field is_kept boolean is kept for a moving job
+---@field width integer the GPUs of its job
+---@field jobs integer
+---@field free_sms integer
+---@field free_mem_gib number
+---@field power_w number
+---@field power_cap_w number
+---@field clock_mhz number
+---@field throttled boolean
+---@field throughput number the sum of its jobs' speeds
+---@field slowest_speed number?
+---@field speed number? the newcomer's, in a forecast
+---@field added_power_w number? in a forecast
+---@field added_throughput number? in a forecast
+---@field room fun(self: Gpu, profile: string): integer
+
+---@class Cluster
+---@field time_s number
+---@field queue_length integer
+---@field placed_jobs integer
+---@field gpus integer
+---@field vacant_gpus integer
+---@field sms integer
+---@field free_sms integer
+---@field power_w number
+---@field idle_power_w number were all GPUs empty
+---@field power_budget_w number?
+---@field tightest fun(self: Cluster, option: Option, n: integer?): integer[]
+---@field emptiest fun(self: Cluster, option: Option, n: integer?): integer[]
+---@field lowest fun(self: Cluster, option: Option, n: integer?): integer[]
+---@field starts fun(self: Cluster, option: Option, gpu: integer): integer[]
+---@field forecast fun(self: Cluster, o: Option, gpu: integer, start: integer?, cap: number?): Gpu?
+---@field gpu fun(self: Cluster, gpu: integer, cap_w: number?): Gpu
+---@field busy fun(self: Cluster): integer[]
+---@field jobs fun(self: Cluster, gpu: integer?): Job[]
+---@field waiting fun(self: Cluster, n: integer?): Job[]
+---@field arrange fun(self: Cluster, options: Option[]): integer[]?
+---@field preempt fun(self: Cluster, job: Job)
+---@field move fun(self: Cluster, job: Job, option: Option, gpu: integer|integer[], start: integer?)
+---@field set_power_cap fun(self: Cluster, gpu: integer, cap_w: number)
+---@field set_timer fun(self: Cluster, delay_s: number)
