@@ -35,12 +35,24 @@ static gboolean set_stage(const Experiment *experiment, guint trial, Stage *stag
     return stage->scenario != NULL;
 }
 
+static const char *cluster_hash(const Stage *stage)
+{
+    const cJSON *hash = cJSON_GetObjectItem(stage->scenario->cluster->inputs, "hash");
+    return g_intern_string(cJSON_GetStringValue(hash));
+}
+
 Result *experiment_run_trial(const Experiment *experiment, guint trial, GError **error)
 {
     g_auto(Stage) stage = {0};
     if (!set_stage(experiment, trial, &stage, error))
         return NULL;
     const Cell *cell = grid_trial_cell(experiment->grid, trial);
+    /* It is the one input that each trial reads anew. */
+    if (cluster_hash(&stage) != experiment->conditions[cell->condition].cluster_hash) {
+        error_set(error, SIM_ERROR_RUN, "%s: it changed during the sweep",
+                  stage.scenario->options.cluster.file);
+        return NULL;
+    }
     return trial_run(stage.scenario, grid_contender(experiment->grid, cell), NULL, 0, error);
 }
 
@@ -120,6 +132,7 @@ static gboolean prepare_condition(Experiment *experiment, const Cell *cell, Setu
     if (!set_stage(experiment, grid_trial(experiment->grid, cell, 1), &stage, error))
         return FALSE;
     condition->covers = covers_of(&stage);
+    condition->cluster_hash = cluster_hash(&stage);
     experiment->sizes_pool |= stage.scenario->cluster->sizing != NULL;
     identity_add_scenario(identity, stage.scenario);
     return TRUE;

@@ -10,6 +10,7 @@ typedef struct {
     const Trace *trace; /* NULL where each seed has its own */
     const Catalog *catalog;
     Covers covers;
+    const char *cluster_hash; /* interned; NULL without a cluster file */
 } Condition;
 
 typedef struct {

@@ -134,7 +134,7 @@ static gboolean fix_value(Spec *spec, Key key, const cJSON *json, GError **error
 
 static gboolean read_fixed(Spec *spec, const cJSON *field, GError **error)
 {
-    Key key;
+    Key key = {0};
     if (!find_key(spec, field->string, &key, error))
         return FALSE;
     if (!is_repeatable(&key) || !cJSON_IsArray(field))

@@ -5,7 +5,12 @@
 
 #include "report/recorder.h"
 
+/* As on a real system, no two threads have one id, even in different processes. This is above every
+ * pid. */
+enum { FIRST_LANE_TID = 100 * CLUSTER_MAX_GPUS };
+
 typedef struct {
+    guint tid;
     guint slice_start;
     Micros free_from;
 } Lane;
@@ -25,11 +30,11 @@ typedef struct {
     Output *output;
     const Scenario *scenario;
     GString *event;
-    guint gpu_count;
+    guint gpu_count, lane_count;
 
     /* Of the replay being watched. */
     const char *policy;
-    guint64 cluster_pid; /* its GPUs' follow */
+    guint cluster_pid; /* its GPUs' follow */
     GpuTrack *gpus;
     Counter power_w, waiting_jobs;
 } Timeline;
@@ -43,11 +48,10 @@ static void append_quoted(GString *event, const char *text)
     g_string_append(event, quoted);
 }
 
-static GString *begin_event(Timeline *timeline, char type, const char *name, guint64 pid, guint tid)
+static GString *begin_event(Timeline *timeline, char type, const char *name, guint pid, guint tid)
 {
-    g_string_append_printf(
-        timeline->event, "{\"ph\":\"%c\",\"pid\":%" G_GUINT64_FORMAT ",\"tid\":%u,\"name\":", type,
-        pid, tid);
+    g_string_append_printf(timeline->event, "{\"ph\":\"%c\",\"pid\":%u,\"tid\":%u,\"name\":", type,
+                           pid, tid);
     append_quoted(timeline->event, name);
     return timeline->event;
 }
@@ -60,24 +64,23 @@ static void end_event(Timeline *timeline)
     g_string_assign(timeline->event, ",\n");
 }
 
-static void name_track(Timeline *timeline, const char *what, guint64 pid, guint tid,
-                       const char *name)
+static void name_track(Timeline *timeline, const char *what, guint pid, guint tid, const char *name)
 {
     GString *event = begin_event(timeline, 'M', what, pid, tid);
     append_quoted(g_string_append(event, ",\"args\":{\"name\":"), name);
     end_event(timeline);
 }
 
-static guint64 gpu_pid(const Timeline *timeline, guint gpu)
+static guint gpu_pid(const Timeline *timeline, guint gpu)
 {
     return timeline->cluster_pid + 1 + gpu;
 }
 
-static void flush_counter(Timeline *timeline, Counter *counter, guint64 pid, const char *name)
+static void flush_counter(Timeline *timeline, Counter *counter, guint pid, const char *name)
 {
     if (isnan(counter->value) || counter->value == counter->written)
         return;
-    GString *event = begin_event(timeline, 'C', name, pid, 0);
+    GString *event = begin_event(timeline, 'C', name, pid, pid);
     g_string_append_printf(event,
                            ",\"ts\":%" G_GINT64_FORMAT ",\"args\":{\"value\":", counter->since);
     append_real(event, counter->value);
@@ -85,7 +88,7 @@ static void flush_counter(Timeline *timeline, Counter *counter, guint64 pid, con
     counter->written = counter->value;
 }
 
-static void set_counter(Timeline *timeline, Counter *counter, guint64 pid, const char *name,
+static void set_counter(Timeline *timeline, Counter *counter, guint pid, const char *name,
                         Micros now, double value)
 {
     if (now != counter->since)
@@ -105,14 +108,14 @@ static GpuTrack *gpu_track(Timeline *timeline, guint gpu)
                         .power_w = {start, model->idle_w, NAN},
                         .clock_mhz = unset_counter};
     g_autofree char *name = g_strdup_printf("%s: GPU %u (%s)", timeline->policy, gpu, model->name);
-    name_track(timeline, "process_name", gpu_pid(timeline, gpu), 0, name);
+    name_track(timeline, "process_name", gpu_pid(timeline, gpu), gpu_pid(timeline, gpu), name);
     return track;
 }
 
-static guint add_lane(Timeline *timeline, guint gpu, guint slice_start, guint siblings)
+static Lane *add_lane(Timeline *timeline, guint gpu, guint slice_start, guint siblings)
 {
     GArray *lanes = timeline->gpus[gpu].lanes;
-    Lane lane = {slice_start};
+    Lane lane = {FIRST_LANE_TID + timeline->lane_count++, slice_start};
     g_array_append_val(lanes, lane);
 
     g_autoptr(GString) name = g_string_new("MIG off");
@@ -120,30 +123,29 @@ static guint add_lane(Timeline *timeline, guint gpu, guint slice_start, guint si
         g_string_printf(name, "Slice %u", slice_start);
     if (siblings > 0)
         g_string_append_printf(name, ", tenant %u", siblings + 1);
-    name_track(timeline, "thread_name", gpu_pid(timeline, gpu), lanes->len, name->str);
-    return lanes->len;
+    name_track(timeline, "thread_name", gpu_pid(timeline, gpu), lane.tid, name->str);
+    return &g_array_index(lanes, Lane, lanes->len - 1);
 }
 
 /* Segments come in the order of their ends, so taking the lane that fell free last needs fewest.
- * Returns its number, from 1. */
+ * Returns its tid. */
 static guint take_lane(Timeline *timeline, guint gpu, const Segment *segment)
 {
     GArray *lanes = gpu_track(timeline, gpu)->lanes;
-    guint best = 0;
+    Lane *best = NULL;
     guint siblings = 0;
     for (guint i = 0; i < lanes->len; i++) {
-        const Lane *lane = &g_array_index(lanes, Lane, i);
+        Lane *lane = &g_array_index(lanes, Lane, i);
         if (lane->slice_start != segment->site.slice_start)
             continue;
         siblings++;
-        if (lane->free_from <= segment->start &&
-            (!best || lane->free_from > g_array_index(lanes, Lane, best - 1).free_from))
-            best = i + 1;
+        if (lane->free_from <= segment->start && (!best || lane->free_from > best->free_from))
+            best = lane;
     }
     if (!best)
         best = add_lane(timeline, gpu, segment->site.slice_start, siblings);
-    g_array_index(lanes, Lane, best - 1).free_from = segment->end;
-    return best;
+    best->free_from = segment->end;
+    return best->tid;
 }
 
 static void segment_ended(void *self, const Job *job, const Segment *segment)
@@ -185,7 +187,7 @@ static void gpu_changed(void *self, Micros now, guint gpu, double power_w, doubl
 static void instant_ended(void *self, Micros now, double power_w, guint waiting_jobs)
 {
     Timeline *timeline = self;
-    guint64 pid = timeline->cluster_pid;
+    guint pid = timeline->cluster_pid;
     set_counter(timeline, &timeline->power_w, pid, "Power (W)", now, power_w);
     set_counter(timeline, &timeline->waiting_jobs, pid, "Waiting jobs", now, waiting_jobs);
 }
@@ -228,7 +230,7 @@ static Observer watch(void *self, const char *policy)
     timeline->policy = policy;
     timeline->power_w = timeline->waiting_jobs = unset_counter;
     g_autofree char *name = g_strdup_printf("%s: cluster", policy);
-    name_track(timeline, "process_name", timeline->cluster_pid, 0, name);
+    name_track(timeline, "process_name", timeline->cluster_pid, timeline->cluster_pid, name);
     return (Observer){.segment_ended = segment_ended,
                       .gpu_changed = gpu_changed,
                       .instant_ended = instant_ended,
