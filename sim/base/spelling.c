@@ -4,7 +4,7 @@
 
 #define DIGITS "0123456789"
 
-enum { GROUP_DIGITS = 3, MONTHS = 12, DATE_SIZE = 64 };
+enum { GROUP_DIGITS = 3, MONTHS = 12, DATE_SIZE = 64, FIRST_YEAR = 1900, LAST_YEAR = 2999 };
 
 /* The length of the mark at `at` that can only separate thousands; 0 where there is none. */
 static gsize spacer_length(const char *at)
@@ -126,10 +126,10 @@ static Spelling take_day(const char **at, int *year, int *month, int *day)
         return SPELLING_WRONG;
     ++*at;
     int last = take_digits(at, 4);
-    gboolean year_leads = first >= 1000;
+    gboolean year_leads = first >= FIRST_YEAR;
     *year = year_leads ? first : last;
     *day = year_leads ? last : first;
-    if (*year < 1000 || *month < 1 || *day < 1)
+    if (*year < FIRST_YEAR || *year > LAST_YEAR || *month < 1 || *day < 1)
         return SPELLING_WRONG;
     if (year_leads || month_is_named || separator == '.' || *day > MONTHS || *day == *month)
         return SPELLING_OK;
@@ -163,7 +163,7 @@ Spelling parse_date(const char *text, Micros *time)
     if (!date)
         return SPELLING_WRONG;
     *time = g_date_time_to_unix(date) * MICROS_PER_S + g_date_time_get_microsecond(date);
-    return ABS(*time) <= MICROS_INPUT_MAX ? SPELLING_OK : SPELLING_WRONG;
+    return SPELLING_OK;
 }
 
 gboolean spelling_is_missing(const char *text)

@@ -76,14 +76,27 @@ static TableHeader *header_of_line(const char *line, const TableSpec *spec)
     return header;
 }
 
+/* The user's names may be joined by another delimiter than the file's cells, and a cell may hold
+ * more commas than its row has bars. So the delimiter is the one that gives the first row nearest
+ * to enough cells. */
 static TableHeader *given_header(const Input *input, const TableSpec *spec)
 {
     TableHeader *header = header_of_line(spec->header, spec);
     const char *first = input->at + strspn(input->at, " \t\r\n");
     g_autofree char *line = g_strndup(first, strcspn(first, "\r\n"));
-    g_autoptr(TableHeader) row = header_of_line(line, spec);
-    header->dialect = row->dialect;
-    header->padding = row->padding > 0 && row->count + row->padding == header->count + 1;
+    guint least_misfit = G_MAXUINT;
+    for (const char *delimiter = delimiters; *delimiter && !spec->delimiter; delimiter++) {
+        g_autoptr(TableHeader) row =
+            header_of_line(line, &(TableSpec){spec->columns, .delimiter = *delimiter});
+        guint cells = row->count + row->padding;
+        guint misfit =
+            cells < header->count ? CELLS_MAX + header->count - cells : cells - header->count;
+        if (misfit <= least_misfit) {
+            least_misfit = misfit;
+            header->dialect = row->dialect;
+            header->padding = row->padding > 0 && cells == header->count + 1;
+        }
+    }
     return header;
 }
 

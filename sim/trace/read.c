@@ -74,6 +74,14 @@ static gboolean opens_json(const char *text)
     return *text == '{' || (*text == '[' && strchr("{]", *skip_spaces(text + 1)));
 }
 
+static gboolean has_key(const char *json, const char *quoted_key)
+{
+    for (const char *at = json; (at = strstr(at, quoted_key)); at++)
+        if (*skip_spaces(at + strlen(quoted_key)) == ':')
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean shows_signs(const Reading *reading, const TraceFormat *format)
 {
     const char *const *signs = format->signs;
@@ -83,7 +91,7 @@ static gboolean shows_signs(const Reading *reading, const TraceFormat *format)
     if (opens_json(text)) {
         gboolean found = FALSE;
         for (guint i = 1; *text == *signs[0] && signs[i] && !found; i++)
-            found = strstr(text, signs[i]) != NULL;
+            found = has_key(text, signs[i]);
         return found;
     }
     TableSpec spec = {.columns = signs, .header = reading->header};

@@ -89,6 +89,8 @@ static gboolean check_job(const TraceRecord *job, GError **error)
     if (job->duration > RECORD_MAX_DURATION)
         return fail_input(error, "the duration of %.15g s is over the limit of 100 years",
                           micros_to_s(job->duration));
+    if (job->recorded_start > MICROS_INPUT_MAX)
+        return fail_input(error, "the job starts after more than 3,000 years");
     if (job->gpus > RECORD_MAX_GPUS)
         return fail_input(error, "%.15g GPUs are over the limit of %.0f", job->gpus,
                           RECORD_MAX_GPUS);

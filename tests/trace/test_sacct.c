@@ -62,6 +62,14 @@ static void test_clock_times_and_trailing_bars(void)
     g_assert_cmpfloat(trace_job_named(trace, "12+1").figures[FIGURE_HOST_MEM_GIB], ==, 0.5);
 }
 
+static void test_no_header(void)
+{
+    g_autoptr(Trace) trace =
+        trace_of_text("1|" TIMES "|billing=1,cpu=1,gres/gpu:a100=2,gres/gpu=2,mem=1G,node=1\n",
+                      &(TraceReadOptions){.columns = "JobID,Submit,Start,End,AllocTRES"});
+    g_assert_cmpfloat(trace_account(trace)->gpu_s, ==, 2 * 120);
+}
+
 static void test_gpu_type(void)
 {
     g_autoptr(Trace) trace = trace_of_file(SAMPLES "sacct-typed-and-untyped.txt",
@@ -96,7 +104,8 @@ static void test_mig_jobs_fit_their_profile(void)
 static void test_json_steps_and_joined_dumps(void)
 {
     static const char dump[] =
-        "{\"meta\": {}, \"jobs\": [{\"job_id\": 5, \"steps\": [{\"tres\": {\"requested\": "
+        "{\"meta\": {}, \"jobs\": [{\"job_id\": 5, \"name\": \"profiles\", \"steps\": [{\"tres\": "
+        "{\"requested\": "
         "{\"total\": ["
         "{\"type\": \"gres\", \"name\": \"gpuutil\", \"count\": 50},"
         "{\"type\": \"gres\", \"name\": \"gpumem\", \"count\": 4294967296}]}}}],"
@@ -130,6 +139,7 @@ int main(int argc, char **argv)
     g_test_add_func("/sacct/usage-of-steps", test_usage_of_steps);
     g_test_add_func("/sacct/steps-in-any-order", test_steps_in_any_order);
     g_test_add_func("/sacct/clock-times", test_clock_times_and_trailing_bars);
+    g_test_add_func("/sacct/no-header", test_no_header);
     g_test_add_func("/sacct/gpu-type", test_gpu_type);
     g_test_add_func("/sacct/mig", test_mig_jobs_fit_their_profile);
     g_test_add_func("/sacct/json", test_json_steps_and_joined_dumps);
