@@ -81,11 +81,12 @@ static guint drive_sharers(const Scenario *scenario)
                : 1;
 }
 
-static void ask_model(const Scenario *scenario, const Member *members, Prediction *prediction)
+static void ask_model(const Scenario *scenario, const Member *members, guint count,
+                      Prediction *prediction)
 {
     Tenant tenants[GPU_MAX_TENANTS];
     Workload paused[GPU_MAX_TENANTS];
-    for (guint i = 0; i < prediction->count; i++) {
+    for (guint i = 0; i < count; i++) {
         const Member *member = &members[i];
         const Option *option = &member->choice->option;
         const Shape *shape = member->shape;
@@ -99,9 +100,9 @@ static void ask_model(const Scenario *scenario, const Member *members, Predictio
         }
     }
     GpuSupply supply = {scenario->power_cap_w, 1.0 / drive_sharers(scenario)};
-    predict_gpu(scenario->gpu->pool->gpu, &supply, tenants, prediction->count, &prediction->whole,
+    predict_gpu(scenario->gpu->pool->gpu, &supply, tenants, count, &prediction->whole,
                 prediction->each);
-    for (guint i = 0; i < prediction->count; i++) {
+    for (guint i = 0; i < count; i++) {
         double factor = members[i].running ? members[i].choice->type_speed : 0;
         prediction->each[i].speed *= factor;
         prediction->each[i].unthrottled_speed *= factor;
@@ -123,14 +124,14 @@ void prediction_make(PredictionCache *cache, const Scenario *scenario, Predictio
     Member members[GPU_MAX_TENANTS];
     guint count = prediction->count = list_members(scenario, members);
     if (count == 0 || count > CACHED_TENANTS) {
-        ask_model(scenario, members, prediction);
+        ask_model(scenario, members, count, prediction);
         return;
     }
 
     guint64 key = key_of(scenario, members, count);
     Entry *entry = &cache->entries[key % CACHE_ENTRIES];
     if (entry->key != key) {
-        ask_model(scenario, members, prediction);
+        ask_model(scenario, members, count, prediction);
         entry->key = key;
         entry->whole = prediction->whole;
         for (guint i = 0; i < count; i++) {

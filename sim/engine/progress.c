@@ -139,10 +139,10 @@ static void settle_tenants(Engine *engine, Gpu *lead)
 
 static void report_power(const Engine *engine, const Gpu *lead)
 {
-    for (guint i = 0; i < lead->width; i++) {
-        guint gpu = i == 0 ? lead->id : lead->tenants->spot.gpus[i];
-        NOTIFY(engine, gpu_changed, engine->now, gpu, lead->rates.power_w, lead->rates.clock_mhz);
-    }
+    const guint *gpus = lead->tenants ? lead->tenants->spot.gpus : &lead->id;
+    for (guint i = 0; i < lead->width; i++)
+        NOTIFY(engine, gpu_changed, engine->now, gpus[i], lead->rates.power_w,
+               lead->rates.clock_mhz);
 }
 
 void progress_settle(Engine *engine, Gpu *lead)

@@ -22,7 +22,7 @@ void reservation_clear(Reservation *reservation)
 
 static gboolean intrudes_on(const Intrusion *intrusion, const Gpu *gpu)
 {
-    for (guint i = 0; intrusion && i < intrusion->gpu_count; i++)
+    for (guint i = 0; i < intrusion->gpu_count; i++)
         if (intrusion->gpus[i] == gpu->id)
             return TRUE;
     return FALSE;
@@ -32,7 +32,7 @@ static gboolean has_room_at(const Gpu *gpu, const Claim *claim, Micros time,
                             const Intrusion *intrusion)
 {
     const Gpu *lead = gpu->lead;
-    gboolean intruded = intrudes_on(intrusion, gpu);
+    gboolean intruded = intrusion && intrudes_on(intrusion, gpu);
     if (lead->expected_empty <= time && !intruded)
         return TRUE;
     if (claim->kind == PLACEMENT_FULL)

@@ -99,7 +99,7 @@ static Lane *choose_lane(Engine *engine, const Task *task)
     WaitQueue *queue = &engine->queue;
     if (engine->replay->queue == QUEUE_FIFO)
         return queue->lanes->len ? queue->lanes->pdata[0] : shared_lane(queue, task->menu, 0);
-    if (task->shape->menu && !classes_tell_all(engine->policy, task->menu) &&
+    if (task->menu == task->shape->menu && !classes_tell_all(engine->policy, task->menu) &&
         queue->single_shape_lanes < MOST_SINGLE_SHAPE_LANES)
         return single_shape_lane(queue, task->shape);
     return shared_lane(queue, task->menu, task->menu->count);
