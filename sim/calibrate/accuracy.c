@@ -125,7 +125,7 @@ static void check_round(GArray *checks, const Series *series, const double *roun
 void check_left_out(GArray *checks, const Series *series, const LeaveOut *leave_out,
                     GHashTable *partners)
 {
-    double rounds[MAX_POINTS];
+    double rounds[MAX_POINTS] = {0};
     for (guint i = 0; i < series->points->len; i++)
         rounds[i] = round_of(series, i, leave_out);
     for (guint i = 0; i < series->points->len; i++) {

@@ -6,24 +6,23 @@
 #define EVIDENCE_HOST (EVIDENCE_SIDE_BY_SIDE | EVIDENCE_IN_TURNS | EVIDENCE_CAPS)
 
 static const struct {
-    Evidence any_of;
     const char *wanted;
-    Evidence all_of;
+    Evidence any_of, all_of;
 } needs[TRAIT_COUNT] = {
-    [TRAIT_HOST] = {EVIDENCE_HOST, "time-sliced copies, or a low power cap"},
-    [TRAIT_SERIAL] = {EVIDENCE_HOST, "MIG sizes, with time-sliced copies", EVIDENCE_SIZES},
-    [TRAIT_PARALLEL] = {EVIDENCE_SIZES, "two MIG sizes or MPS percentages"},
-    [TRAIT_MEMORY] = {EVIDENCE_SIZES | EVIDENCE_BANDWIDTH, "bandwidth_util"},
-    [TRAIT_HOST_OVERLAP] = {EVIDENCE_SIZES | EVIDENCE_CAPS | EVIDENCE_IN_TURNS,
-                            "more sizes, caps or copies"},
-    [TRAIT_MEMORY_OVERLAP] = {EVIDENCE_SIZES | EVIDENCE_CAPS, "MIG sizes, with bandwidth_util"},
-    [TRAIT_CACHE_PENALTY] = {EVIDENCE_SIDE_BY_SIDE, "MPS copies, with MIG sizes"},
-    [TRAIT_COMPUTE_W] = {EVIDENCE_POWER | EVIDENCE_CAPS, "power_w"},
-    [TRAIT_OFFLOAD_HEAT] = {EVIDENCE_OFFLOAD, "offload_gib, with bandwidth_util"},
-    [TRAIT_OFFLOAD_OVERLAP] = {EVIDENCE_OFFLOAD, "a small and a large offload_gib"},
-    [TRAIT_OCCUPANCY] = {EVIDENCE_OCCUPANCY, "occupancy"},
-    [TRAIT_MEM_GIB] = {0, "gpu_mem_gib"},
-    [TRAIT_RUNTIME_S] = {EVIDENCE_WHOLE_GPU | EVIDENCE_SIZES | EVIDENCE_CAPS, "a run on full"},
+    [TRAIT_HOST] = {"time-sliced copies, or a low power cap", EVIDENCE_HOST},
+    [TRAIT_SERIAL] = {"MIG sizes, with time-sliced copies", EVIDENCE_HOST, EVIDENCE_SIZES},
+    [TRAIT_PARALLEL] = {"two MIG sizes or MPS percentages", EVIDENCE_SIZES},
+    [TRAIT_MEMORY] = {"bandwidth_util", EVIDENCE_SIZES | EVIDENCE_BANDWIDTH},
+    [TRAIT_HOST_OVERLAP] = {"more sizes, caps or copies",
+                            EVIDENCE_SIZES | EVIDENCE_CAPS | EVIDENCE_IN_TURNS},
+    [TRAIT_MEMORY_OVERLAP] = {"MIG sizes, with bandwidth_util", EVIDENCE_SIZES | EVIDENCE_CAPS},
+    [TRAIT_CACHE_PENALTY] = {"MPS copies, with MIG sizes", EVIDENCE_SIDE_BY_SIDE},
+    [TRAIT_COMPUTE_W] = {"power_w", EVIDENCE_POWER | EVIDENCE_CAPS},
+    [TRAIT_OFFLOAD_HEAT] = {"offload_gib, with bandwidth_util", EVIDENCE_OFFLOAD},
+    [TRAIT_OFFLOAD_OVERLAP] = {"a small and a large offload_gib", EVIDENCE_OFFLOAD},
+    [TRAIT_OCCUPANCY] = {"occupancy", EVIDENCE_OCCUPANCY},
+    [TRAIT_MEM_GIB] = {"gpu_mem_gib", 0},
+    [TRAIT_RUNTIME_S] = {"a run on full", EVIDENCE_WHOLE_GPU | EVIDENCE_SIZES | EVIDENCE_CAPS},
 };
 
 static double sms_each(const Point *point, const GpuModel *gpu)

@@ -73,12 +73,20 @@ static void read_numbers(Table *table, Point *trial)
     trial->outcome.occupancy = occupancy < least ? least : occupancy;
 }
 
+/* Interned. A no-break space would split an application into two that look alike. */
+static const char *read_name(const Table *table, guint column)
+{
+    g_autoptr(GString) name = g_string_new(csv_unguard(table_text(table, column)));
+    g_string_replace(name, "\u00a0", " ", 0);
+    return g_intern_string(name->str);
+}
+
 static gboolean read_names(const Table *table, const Catalog *catalog, Row *row, GError **error)
 {
     Point *trial = &row->trial;
-    const char *partner = csv_unguard(table_text(table, PARTNER));
-    row->app = g_intern_string(csv_unguard(table_text(table, APP)));
-    trial->partner = *partner ? g_intern_string(partner) : NULL;
+    const char *partner = read_name(table, PARTNER);
+    row->app = read_name(table, APP);
+    trial->partner = *partner ? partner : NULL;
     if (trial->partner == row->app) {
         trial->partner = NULL;
         trial->copies++;

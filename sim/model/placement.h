@@ -32,7 +32,7 @@ static inline gboolean offload_uses_drives(OffloadMechanism mechanism)
     return mechanism == OFFLOAD_SSD || mechanism == OFFLOAD_SSD_ASYNC;
 }
 
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): in reading order */
     PlacementKind kind;
     const MigProfile *profile; /* the instance that it is, or is inside; NULL with MIG off */
     guint compute_slices;      /* of a compute instance; otherwise 0 */

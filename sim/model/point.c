@@ -73,7 +73,7 @@ Outcome point_predict(const Point *point, const App *app, const GpuModel *gpu, G
     return (Outcome){
         .runtime_s = app->responses[gpu->index].traits.runtime_s / each->speed,
         .power_w = whole.power_w,
-        .occupancy = each->used_sms / placement_held_sms(gpu, placement, scene.count / spaces),
+        .occupancy = each->used_sms / placement_held_sms(gpu, placement, scene.count),
         .bandwidth_util = whole.bandwidth_util / (spaces * bandwidth),
     };
 }

@@ -7,11 +7,11 @@
 
 /* A tenant's application, as this job runs it. */
 typedef struct {
-    guint tenant; /* its index among the caller's */
+    guint tenant;     /* its index among the caller's */
+    gboolean is_twin; /* of the seat before */
     const Response *response;
     Traits rescaled;
     double held_sms;
-    gboolean is_twin; /* of the seat before */
 } Seat;
 
 static const Response *response_of(const Workload *workload, const GpuModel *gpu)

@@ -71,6 +71,12 @@ static void test_trials_and_readings(void)
     assert_predicts("--placement 1g.6gb", "gpu_mem_gib", 3, 1e-6, "measured");
 }
 
+static void test_names_that_look_alike(void)
+{
+    g_autoptr(cJSON) root = calibrate(HEADER "\nmy app,a30,full,1\nmy\u00a0app,a30,1g.6gb,3\n");
+    g_assert_cmpfloat(json_real_at(root, "apps.0.points"), ==, 2);
+}
+
 static void test_partners(void)
 {
     const char *csv = HEADER ",partner\na,a30,full,10,\nb,a30,full,4,\na,a30,mps,19,b\n"
@@ -174,6 +180,7 @@ int main(int argc, char **argv)
     g_test_add_func("/calibrate/points-and-between", test_points_and_between);
     g_test_add_func("/calibrate/mps-percentages", test_mps_percentages);
     g_test_add_func("/calibrate/trials-and-readings", test_trials_and_readings);
+    g_test_add_func("/calibrate/names-that-look-alike", test_names_that_look_alike);
     g_test_add_func("/calibrate/partners", test_partners);
     g_test_add_func("/calibrate/ways-to-state-offload", test_ways_to_state_offload);
     g_test_add_func("/calibrate/weak-models", test_weak_models);
