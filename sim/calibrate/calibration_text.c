@@ -45,7 +45,7 @@ static void append_errors(const Calibration *calibration, GString *text)
 static void append_assumptions(const Calibration *calibration, GString *text)
 {
     g_autoptr(TextTable) table = text_table_new("lrl");
-    text_table_row(table, "Assumed", "Applications", "To settle it, measure", NULL);
+    text_table_row(table, "Assumed", "Applications", "To settle it, measure (more of)", NULL);
     guint listed = 0;
     for (Trait trait = 0; trait < TRAIT_COUNT; trait++) {
         guint count = 0;

@@ -112,8 +112,7 @@ static void append_table(const Published *published, const App *const *apps, gbo
 
 void figures_append_text(const Published *published, const App *const *apps, GString *text)
 {
-    g_string_append_printf(text, "The models on %s, against %s\n\n", published->gpu->name,
-                           published->source);
+    g_string_append_printf(text, "%s against %s\n\n", published->gpu->name, published->source);
     append_table(published, apps, TRUE, text);
     text_append_wrapped(g_string_append_c(text, '\n'), "",
                         "'A / B' is a ratio. reward(X) is at alpha X, over the best of the paper's "

@@ -45,7 +45,7 @@ static void append_figures(GString *text, const Option *option)
     add_row(table, "SM waste", option->sm_waste, 3, "of the GPU, held by a copy and not used");
     add_row(table, "Memory waste", option->mem_waste, 3, "likewise");
     text_table_append_to(table, text);
-    g_string_append_printf(text, "\nThe speed is %s, and the power %s.",
+    g_string_append_printf(text, "\nWeakest provenance: %s for the speed, %s for the power.",
                            provenance_name(option->provenance),
                            provenance_name(option->power_provenance));
 }

@@ -106,9 +106,9 @@ void query_append_basis(const Query *query, GString *text)
 {
     const AppModel *model = query->workload.app->responses[query->gpu->index].model;
     g_autoptr(GString) basis = g_string_new(NULL);
-    g_string_printf(basis, "The model was made on %s", model->gpu->name);
+    g_string_printf(basis, "The model is for %s", model->gpu->name);
     if (*model->source)
-        g_string_append_printf(basis, " from: %s", model->source);
+        g_string_append_printf(basis, ", and rests on %s", model->source);
     if (model->gpu != query->gpu)
         g_string_append(basis, ". It is carried over to this GPU by the hardware's ratios");
     g_string_append_printf(basis, ". 'slicesim list apps %s' gives each parameter's provenance.",
