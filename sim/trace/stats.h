@@ -47,7 +47,7 @@ typedef struct {
     char window[48]; /* a value for --window that drops thin ends; empty where there are none */
     guint window_jobs;
     guint suggested_gpus; /* for the jobs in that window */
-    char how_sized[160];
+    char how_sized[200];
 } TraceStats;
 
 void trace_stats_compute(TraceStats *stats, const Trace *trace);

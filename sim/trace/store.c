@@ -232,11 +232,6 @@ void trace_seal(Trace *trace)
     g_snprintf(trace->hash, sizeof trace->hash, "%016" G_GINT64_MODIFIER "x", hash_mix(hash));
 }
 
-const char *trace_name(const Trace *trace)
-{
-    return trace->name;
-}
-
 const char *trace_format_name(const Trace *trace)
 {
     return trace->format;

@@ -29,8 +29,7 @@ gboolean trace_depends_on_seed(const char *path);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 
-/* The file, as messages name it, and its format. */
-const char *trace_name(const Trace *trace);
+/* As --format spells it; "preset" for a generated trace. */
 const char *trace_format_name(const Trace *trace);
 
 /* A hash of the jobs, in hexadecimal: the same whatever format or encoding held them. */
