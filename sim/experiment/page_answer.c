@@ -93,6 +93,14 @@ static void append_tally(GString *text, GPtrArray *labels)
     g_ptr_array_unref(labels);
 }
 
+static char *winner_label(const Summary *summary, const Ranking *ranking)
+{
+    if (ranking->equal == ranking->rivals)
+        return g_strdup("all equal");
+    g_autofree char *label = label_of(summary, ranking->order[0], LABEL_CHOICE);
+    return g_strconcat(label, ranking->equal > 0 ? " (tied)" : "", NULL);
+}
+
 static void append_winners(GString *text, const Summary *summary, const GPtrArray *rankings)
 {
     GPtrArray *labels = g_ptr_array_new();
@@ -101,9 +109,7 @@ static void append_winners(GString *text, const Summary *summary, const GPtrArra
     for (guint i = 0; i < rankings->len; i++) {
         const Ranking *ranking = rankings->pdata[i];
         const Estimate *best = estimate_of(ranking->order[0], ranking->metric);
-        g_ptr_array_add(labels, ranking->equal > 0
-                                    ? g_strdup("a tie")
-                                    : label_of(summary, ranking->order[0], LABEL_CHOICE));
+        g_ptr_array_add(labels, winner_label(summary, ranking));
         least = fmin(least, best->ratio.value);
         most = fmax(most, best->ratio.value);
         if (has_bounds(best->mean)) {

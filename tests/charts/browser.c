@@ -96,6 +96,15 @@ static void test_sweep(gconstpointer options)
         path);
 }
 
+static void test_calibration(void)
+{
+    const char *path = scratch_path("report.html");
+    expect_sound(program_run("calibrate models/measurements/nos.csv models/measurements/zeus.csv "
+                             "--out '%s' --report '%s'",
+                             scratch_path("models.json"), path),
+                 path);
+}
+
 static void test_awkward_names(void)
 {
     g_autofree char *source = file_text("policies/mig.lua");
@@ -117,6 +126,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/browser/run", "run " DEMO " --gpus 100 --policy mig-offload",
                          test_replay);
     g_test_add_data_func("/browser/compare", "compare " DEMO " --gpus 12", test_replay);
+    g_test_add_func("/browser/calibration", test_calibration);
     g_test_add_func("/browser/awkward-names", test_awkward_names);
     g_test_add_data_func("/browser/sweep-numbers",
                          "--policies exclusive,mig-offload --grid alpha=0,0.1,1 --grid gpus=12,16 "
