@@ -1,11 +1,17 @@
 /* What `calibrate` prints. */
 #include "calibrate/calibration.h"
 #include "calibrate/evidence.h"
+#include "calibrate/fit.h"
 #include "report/text_table.h"
 
 static gboolean is_assumed(const Calibrated *calibrated, Trait trait)
 {
     return calibrated_model(calibrated)->origins[trait].provenance == PROVENANCE_ASSUMED;
+}
+
+static gboolean is_trusted(const Calibrated *calibrated)
+{
+    return fit_is_trusted(calibrated->series->points, calibrated->misfit);
 }
 
 static void append_errors(const Calibration *calibration, GString *text)
@@ -42,6 +48,7 @@ static void append_errors(const Calibration *calibration, GString *text)
         text_append_wrapped(g_string_append_c(text, '\n'), "", summary);
 }
 
+/* Leaves out the applications whose rows disagree: their warnings give the remedy. */
 static void append_assumptions(const Calibration *calibration, GString *text)
 {
     g_autoptr(TextTable) table = text_table_new("lrl");
@@ -50,7 +57,7 @@ static void append_assumptions(const Calibration *calibration, GString *text)
     for (Trait trait = 0; trait < TRAIT_COUNT; trait++) {
         guint count = 0;
         for (guint i = 0; i < calibration->count; i++)
-            count += is_assumed(&calibration->apps[i], trait);
+            count += is_assumed(&calibration->apps[i], trait) && is_trusted(&calibration->apps[i]);
         if (count == 0)
             continue;
         text_table_cell(table, "%s", app_parameters[trait].name);
@@ -89,7 +96,8 @@ static cJSON *calibrated_to_json(const Calibrated *calibrated)
     cJSON *assumed = cJSON_AddObjectToObject(object, "assumed");
     for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
         if (is_assumed(calibrated, trait))
-            json_add_text(assumed, app_parameters[trait].name, evidence_wanted(trait));
+            json_add_text(assumed, app_parameters[trait].name,
+                          is_trusted(calibrated) ? evidence_wanted(trait) : "rows that agree");
     cJSON *warnings = cJSON_AddArrayToObject(object, "warnings");
     for (guint i = 0; i < calibrated->warnings->len; i++)
         cJSON_AddItemToArray(warnings, json_text(calibrated->warnings->pdata[i]));

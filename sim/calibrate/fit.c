@@ -198,12 +198,18 @@ static gboolean is_settled(const Fit *fit, Trait trait)
     return TRUE;
 }
 
+gboolean fit_is_trusted(const GArray *points, double misfit)
+{
+    for (guint i = 0; i < points->len; i++)
+        if (point_is_contradictory(&g_array_index(points, Point, i)))
+            return FALSE;
+    return misfit <= FIT_MISFIT_LIMIT;
+}
+
 static void mark_origins(const Fit *fit, const Series *series, double misfit)
 {
     AppModel *model = fit->model;
-    gboolean trusted = misfit <= FIT_MISFIT_LIMIT;
-    for (guint i = 0; i < model->points->len; i++)
-        trusted &= !point_is_contradictory(point_at(fit, i));
+    gboolean trusted = fit_is_trusted(model->points, misfit);
     for (Trait trait = 0; trait < TRAIT_COUNT; trait++) {
         g_autofree char *remedy = g_strconcat("a guess; measure ", evidence_wanted(trait), NULL);
         if (!trusted)

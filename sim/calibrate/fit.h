@@ -13,6 +13,8 @@ App *fit_app(const Series *series, GArray *points, GHashTable *partners, double 
 
 /* Past this misfit the points contradict each other or the formulas, and settle nothing. */
 #define FIT_MISFIT_LIMIT 0.25
+/* Nor do they where the trials of one contradict each other. */
+gboolean fit_is_trusted(const GArray *points, double misfit);
 
 /* Models of the partners that `all_series` name, by name, for every GPU of `catalog`: fitted to
  * their own points without a partner, or else the catalog's. */

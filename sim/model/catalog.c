@@ -3,14 +3,27 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "model/app_file.h"
 #include "model/catalog_private.h"
 #include "model/correction.h"
+#include "model/point.h"
+
+typedef struct {
+    double spread;
+    guint64 seed;
+} Perturbation;
+
+static Slot *slot_at(const Catalog *catalog, guint index)
+{
+    return &g_array_index(catalog->slots, Slot, index);
+}
 
 Catalog *catalog_new(GPtrArray *gpus)
 {
     Catalog *catalog = g_new0(Catalog, 1);
     catalog->gpus = g_ptr_array_ref(gpus);
-    catalog->apps = g_ptr_array_new_with_free_func((GDestroyNotify)app_free);
+    catalog->slots = g_array_new(FALSE, FALSE, sizeof(Slot));
+    catalog->perturbations = g_array_new(FALSE, FALSE, sizeof(Perturbation));
     catalog->apps_by_name = g_hash_table_new(g_str_hash, g_str_equal);
     catalog->default_mix = g_ptr_array_new_null_terminated(1, NULL, TRUE);
     return catalog;
@@ -22,33 +35,32 @@ void catalog_free(Catalog *catalog)
         return;
     g_ptr_array_unref(catalog->default_mix);
     g_hash_table_unref(catalog->apps_by_name);
-    g_ptr_array_unref(catalog->apps);
+    for (guint i = 0; i < catalog->slots->len; i++)
+        app_free(slot_at(catalog, i)->app);
+    g_array_unref(catalog->slots);
+    g_array_unref(catalog->perturbations);
     g_ptr_array_unref(catalog->gpus);
     g_free(catalog->hash);
     g_free(catalog);
 }
 
-void catalog_add_app(Catalog *catalog, App *app)
+Slot *catalog_slot(Catalog *catalog, const char *name)
 {
-    app->index = catalog->apps->len;
-    g_ptr_array_add(catalog->apps, app);
-    g_hash_table_insert(catalog->apps_by_name, (char *)app->name, app);
-}
-
-void catalog_prepare(Catalog *catalog)
-{
-    for (guint i = 0; i < catalog->apps->len; i++)
-        for (guint gpu = catalog->gpus->len; gpu-- > 0;)
-            app_prepare(catalog->apps->pdata[i], catalog_gpu(catalog, gpu));
-    for (guint i = 0; i < catalog->apps->len; i++)
-        app_correct(catalog->apps->pdata[i], catalog->apps_by_name);
+    App *app = g_hash_table_lookup(catalog->apps_by_name, name);
+    if (!app) {
+        app = app_new(name);
+        app->index = catalog->slots->len;
+        g_array_append_vals(catalog->slots, &(Slot){app}, 1);
+        g_hash_table_insert(catalog->apps_by_name, (char *)name, app);
+    }
+    return slot_at(catalog, app->index);
 }
 
 /* Log-normal factors, which are positive and have a mean of 1. */
-static void perturb_model(AppModel *model, double spread, guint64 seed)
+static void perturb_model(AppModel *model, Perturbation perturbation)
 {
-    double sigma = sqrt(log1p(spread * spread));
-    guint64 hash = hash_text(hash_text(hash_mix(seed), model->name), model->gpu->name);
+    double sigma = sqrt(log1p(perturbation.spread * perturbation.spread));
+    guint64 hash = hash_text(hash_text(hash_mix(perturbation.seed), model->name), model->gpu->name);
     for (Trait trait = 0; trait < TRAIT_MEM_GIB; trait++) {
         const Parameter *parameter = &app_parameters[trait];
         /* A value at its bound could only move one way. */
@@ -62,23 +74,87 @@ static void perturb_model(AppModel *model, double spread, guint64 seed)
     }
 }
 
+static void prepare_app(const Catalog *catalog, App *app)
+{
+    for (guint gpu = catalog->gpus->len; gpu-- > 0;)
+        app_prepare(app, catalog_gpu(catalog, gpu));
+}
+
+/* Its points may not suit a GPU that the user has replaced. It then keeps only its parameters. */
+static void read_slot(const Catalog *catalog, const Slot *slot)
+{
+    g_autoptr(cJSON) object = cJSON_ParseWithLength(slot->entry.text, slot->entry.length);
+    g_auto(AppModel) model = {0};
+    if (!app_model_from_json(&model, object, catalog, slot->source, NULL)) {
+        g_assert(model.points);
+        app_model_clear(&model);
+        for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
+            model.origins[trait] = (Origin){PROVENANCE_ASSUMED, "fitted on a GPU since replaced"};
+    }
+    for (guint i = 0; i < catalog->perturbations->len; i++)
+        perturb_model(&model, g_array_index(catalog->perturbations, Perturbation, i));
+    app_add_model(slot->app, &model);
+    prepare_app(catalog, slot->app);
+    app_correct(slot->app, NULL);
+}
+
+const App *catalog_app(const Catalog *catalog, guint index)
+{
+    Slot *slot = slot_at(catalog, index);
+    if (slot->entry.text && g_once_init_enter(&slot->is_read)) {
+        read_slot(catalog, slot);
+        g_once_init_leave(&slot->is_read, 1);
+    }
+    return slot->app;
+}
+
+static void read_partners(const Catalog *catalog, const App *app)
+{
+    for (guint i = 0; i < app->models->len; i++) {
+        const GArray *points = g_array_index(app->models, AppModel, i).points;
+        for (guint j = 0; points && j < points->len; j++)
+            if (g_array_index(points, Point, j).partner)
+                catalog_find_app(catalog, g_array_index(points, Point, j).partner, NULL);
+    }
+}
+
+void catalog_prepare(Catalog *catalog)
+{
+    for (guint i = 0; i < catalog->slots->len; i++) {
+        if (!slot_at(catalog, i)->entry.text) {
+            prepare_app(catalog, slot_at(catalog, i)->app);
+            read_partners(catalog, slot_at(catalog, i)->app);
+        }
+    }
+    for (guint i = 0; i < catalog->slots->len; i++)
+        if (!slot_at(catalog, i)->entry.text)
+            app_correct(slot_at(catalog, i)->app, catalog->apps_by_name);
+    for (const App *const *app = catalog_default_mix(catalog); *app; app++)
+        catalog_app(catalog, (*app)->index);
+}
+
 Catalog *catalog_perturb(const Catalog *catalog, double spread, guint64 seed)
 {
+    const Perturbation perturbation = {spread, seed};
     Catalog *copy = catalog_new(catalog->gpus);
     copy->default_gpu = catalog->default_gpu;
     copy->hash = g_strdup(catalog->hash);
-    for (guint i = 0; i < catalog->apps->len; i++) {
-        const App *original = catalog_app(catalog, i);
-        App *app = app_new(original->name);
-        for (guint j = 0; j < original->models->len; j++) {
-            AppModel model = g_array_index(original->models, AppModel, j);
-            perturb_model(&model, spread, seed);
-            app_add_model(app, &model);
+    g_array_append_vals(copy->perturbations, catalog->perturbations->data,
+                        catalog->perturbations->len);
+    g_array_append_val(copy->perturbations, perturbation);
+    for (guint i = 0; i < catalog->slots->len; i++) {
+        const Slot *original = slot_at(catalog, i);
+        Slot *slot = catalog_slot(copy, original->app->name);
+        slot->entry = original->entry;
+        slot->source = original->source;
+        for (guint j = 0; !slot->entry.text && j < original->app->models->len; j++) {
+            AppModel model = g_array_index(original->app->models, AppModel, j);
+            perturb_model(&model, perturbation);
+            app_add_model(slot->app, &model);
         }
-        catalog_add_app(copy, app);
     }
     for (const App *const *app = catalog_default_mix(catalog); *app; app++)
-        g_ptr_array_add(copy->default_mix, copy->apps->pdata[(*app)->index]);
+        g_ptr_array_add(copy->default_mix, slot_at(copy, (*app)->index)->app);
     catalog_prepare(copy);
     return copy;
 }
@@ -112,24 +188,25 @@ const GpuModel *catalog_find_gpu(const Catalog *catalog, const char *name, GErro
 
 guint catalog_app_count(const Catalog *catalog)
 {
-    return catalog->apps->len;
+    return catalog->slots->len;
 }
 
-const App *catalog_app(const Catalog *catalog, guint index)
-{
-    return catalog->apps->pdata[index];
-}
-
-const App *catalog_find_app(const Catalog *catalog, const char *name, GError **error)
+const App *catalog_peek_app(const Catalog *catalog, const char *name, GError **error)
 {
     const App *app = g_hash_table_lookup(catalog->apps_by_name, name);
     if (app || !error)
         return app;
-    g_autofree const char **known = g_new0(const char *, catalog->apps->len + 1);
-    for (guint i = 0; i < catalog->apps->len; i++)
-        known[i] = catalog_app(catalog, i)->name;
+    g_autofree const char **known = g_new0(const char *, catalog->slots->len + 1);
+    for (guint i = 0; i < catalog->slots->len; i++)
+        known[i] = slot_at(catalog, i)->app->name;
     error_set_unknown(error, "application", name, known);
     return NULL;
+}
+
+const App *catalog_find_app(const Catalog *catalog, const char *name, GError **error)
+{
+    const App *app = catalog_peek_app(catalog, name, error);
+    return app ? catalog_app(catalog, app->index) : NULL;
 }
 
 GHashTable *catalog_apps_by_name(const Catalog *catalog)

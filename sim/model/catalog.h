@@ -16,7 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
  * their indexes and footprints. The copy borrows the GPUs of `catalog`. */
 Catalog *catalog_perturb(const Catalog *catalog, double spread, guint64 seed);
 
-/* SHA-256 of the model files, in hexadecimal. */
+/* A SHA-256, in hexadecimal, that changes with the content of any model file. */
 const char *catalog_hash(const Catalog *catalog);
 
 guint catalog_gpu_count(const Catalog *catalog);
@@ -26,7 +26,7 @@ const GpuModel *catalog_find_gpu(const Catalog *catalog, const char *name, GErro
 guint catalog_app_count(const Catalog *catalog);
 const App *catalog_app(const Catalog *catalog, guint index);
 const App *catalog_find_app(const Catalog *catalog, const char *name, GError **error);
-/* Not to be changed. */
+/* Not to be changed, and good only for applications that catalog_find_app() has given. */
 GHashTable *catalog_apps_by_name(const Catalog *catalog);
 
 /* The applications that jobs draw from unless the user gives a mix. Ends with NULL. */

@@ -4,6 +4,7 @@
 
 #include "base/builtin.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/text_file.h"
 #include "model/app_file.h"
 #include "model/catalog_private.h"
@@ -16,6 +17,7 @@ typedef struct {
     char *path;
     cJSON *root;
     const char *source;
+    GArray *entries;   /* of ModelEntry: applications that are not in `root` */
     GHashTable *names; /* of the GPUs, and then the applications, that it has given so far */
 } ModelFile;
 
@@ -23,6 +25,7 @@ static void model_file_free(ModelFile *file)
 {
     g_free(file->path);
     cJSON_Delete(file->root);
+    g_array_unref(file->entries);
     g_hash_table_unref(file->names);
     g_free(file);
 }
@@ -46,14 +49,15 @@ static gboolean check_header(ModelFile *file, GError **error)
     return model_get_note(file->root, "source", &file->source, error);
 }
 
-static gboolean add_file(GPtrArray *files, GChecksum *checksum, const char *path, const char *text,
+static gboolean add_file(GPtrArray *files, const char *path, const char *text, gboolean built_in,
                          GError **error)
 {
     ModelFile *file = g_new(ModelFile, 1);
-    *file = (ModelFile){g_strdup(path), json_parse(text, path, error), "",
+    *file = (ModelFile){g_strdup(path), NULL, "", g_array_new(FALSE, FALSE, sizeof(ModelEntry)),
                         g_hash_table_new(g_direct_hash, g_direct_equal)};
     g_ptr_array_add(files, file);
-    g_checksum_update(checksum, (const guchar *)text, -1);
+    g_autofree char *rest = built_in ? model_file_split(text, file->entries) : NULL;
+    file->root = json_parse(built_in ? rest : text, path, error);
     return file->root && (check_header(file, error) || fail_within(error, "%s: ", path));
 }
 
@@ -64,13 +68,18 @@ static gboolean read_files(GPtrArray *files, GChecksum *checksum, const char *co
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_strdup_printf("models/%s.json", *name);
         g_autoptr(GBytes) bytes = builtin_read(path);
-        if (!add_file(files, checksum, path, g_bytes_get_data(bytes, NULL), error))
+        const char *text = g_bytes_get_data(bytes, NULL); /* in the program's own image */
+        /* SHA-256 of all this text would take longer than the rest of the loading. */
+        guint64 digest = GUINT64_TO_LE(hash_text(0, text));
+        g_checksum_update(checksum, (const guchar *)&digest, sizeof digest);
+        if (!add_file(files, path, text, TRUE, error))
             return FALSE;
     }
     for (; paths && *paths; paths++) {
         g_autofree char *text = text_file_read(*paths, JSON_FILE_MAX_MIB, error);
-        if (!text || !add_file(files, checksum, *paths, text, error))
+        if (!text || !add_file(files, *paths, text, FALSE, error))
             return FALSE;
+        g_checksum_update(checksum, (const guchar *)text, -1);
     }
     return TRUE;
 }
@@ -98,11 +107,11 @@ static gboolean add_app(Catalog *catalog, ModelFile *file, const cJSON *entry, G
     g_auto(AppModel) model = {0};
     if (!app_model_from_json(&model, entry, catalog, file->source, error))
         return FALSE;
-    App *app = g_hash_table_lookup(catalog->apps_by_name, model.name);
-    if (!app && catalog->apps->len == MAX_APPS)
+    Slot *slot = catalog_slot(catalog, model.name);
+    App *app = slot->app;
+    slot->entry.text = NULL;
+    if (app->index == MAX_APPS)
         return fail_input(error, "there are over %d applications", MAX_APPS);
-    if (!app)
-        catalog_add_app(catalog, app = app_new(model.name));
     if (g_hash_table_add(file->names, (char *)model.name))
         g_array_set_size(app->models, 0);
     if (app_model_on(app, model.gpu))
@@ -157,7 +166,7 @@ static gboolean read_default_mix(Catalog *catalog, const cJSON *root, GError **e
     for (const cJSON *name = names->child; name; name = name->next) {
         if (!cJSON_IsString(name))
             return fail_input(error, "'default_mix' must be a list of names");
-        const App *app = catalog_find_app(catalog, name->valuestring, error);
+        const App *app = catalog_peek_app(catalog, name->valuestring, error);
         if (!app)
             return fail_within(error, "'default_mix': ");
         g_ptr_array_add(catalog->default_mix, (App *)app);
@@ -171,7 +180,7 @@ static gboolean check_partners(const Catalog *catalog, const App *app, GError **
         const GArray *points = g_array_index(app->models, AppModel, i).points;
         for (guint j = 0; points && j < points->len; j++) {
             const char *partner = g_array_index(points, Point, j).partner;
-            if (partner && !catalog_find_app(catalog, partner, error))
+            if (partner && !catalog_peek_app(catalog, partner, error))
                 return fail_within(error, "%s: points[%u]: 'partner': ", app->name, j);
         }
     }
@@ -196,14 +205,21 @@ static gboolean add_models(Catalog *catalog, GPtrArray *files, GError **error)
     }
     for (guint i = 0; i < files->len; i++) {
         ModelFile *file = files->pdata[i];
+        for (guint j = 0; j < file->entries->len; j++) {
+            const ModelEntry *entry = &g_array_index(file->entries, ModelEntry, j);
+            Slot *slot = catalog_slot(catalog, entry->name);
+            *slot = (Slot){slot->app, *entry, file->source};
+        }
         if (!add_entries(catalog, file, "apps", add_app, error) ||
             !read_default_gpu(catalog, file->root, error) ||
             !read_default_mix(catalog, file->root, error))
             return fail_within(error, "%s: ", file->path);
     }
-    for (guint i = 0; i < catalog_app_count(catalog); i++)
-        if (!check_partners(catalog, catalog_app(catalog, i), error))
-            return fail_within(error, "%s: ", path_of(files, catalog_app(catalog, i)));
+    for (guint i = 0; i < catalog->slots->len; i++) {
+        const App *app = g_array_index(catalog->slots, Slot, i).app;
+        if (!check_partners(catalog, app, error))
+            return fail_within(error, "%s: ", path_of(files, app));
+    }
     return TRUE;
 }
 

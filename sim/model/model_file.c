@@ -1,5 +1,7 @@
 #include "model/model_file.h"
 
+#include <string.h>
+
 /* The file, its list of models, a model, and its parameters or points. */
 enum { OPEN_LEVELS = 4, INDENT = 2 };
 
@@ -43,4 +45,22 @@ char *model_file_format(const cJSON *file)
     GString *text = g_string_new(NULL);
     append_value(text, file, 0);
     return g_string_free(g_string_append_c(text, '\n'), FALSE);
+}
+
+char *model_file_split(const char *text, GArray *entries)
+{
+    const char *const opening = "\n    {\n      \"name\": \"", *const closing = "\n    }";
+    const char *list = strstr(text, "\n  \"apps\": [");
+    if (!list)
+        return g_strdup(text);
+    const char *first = strchr(list, '[') + 1, *at = first;
+    while (strncmp(at, opening, strlen(opening)) == 0) {
+        const char *name_start = at + strlen(opening);
+        g_autofree char *name = g_strndup(name_start, strcspn(name_start, "\""));
+        const char *end = strstr(at, closing) + strlen(closing);
+        ModelEntry entry = {g_intern_string(name), at, end - at};
+        g_array_append_val(entries, entry);
+        at = end + (*end == ',');
+    }
+    return g_strdup_printf("%.*s%s", (int)(first - text), text, at);
 }

@@ -77,6 +77,42 @@ static void test_replacing(void)
     g_assert_cmpstr(catalog_hash(catalog), !=, catalog_hash(plain));
 }
 
+/* Zeus measured down to 100 W, which this board does not take. */
+static void test_replacing_a_measured_gpu(void)
+{
+    g_autoptr(Catalog) catalog = load_text(
+        "{'format':1,'gpus':[{'name':'v100-32gb','parameters':{" FIGURES ",'link_gib_s':1}}]}",
+        NULL);
+    const GpuModel *gpu = catalog_find_gpu(catalog, "v100-32gb", NULL);
+    const App *app = catalog_find_app(catalog, "zeus-resnet50-imagenet-adadelta-b64", NULL);
+    g_assert_cmpuint(gpu->sms, ==, 8);
+    g_assert_null(app_model_on(app, gpu)->points);
+    g_assert_cmpint(app->responses[gpu->index].power, ==, PROVENANCE_ASSUMED);
+}
+
+static gpointer sum_host_times(gpointer catalog)
+{
+    double *sum = g_new0(double, 1);
+    for (guint i = 0; i < catalog_app_count(catalog); i++)
+        *sum += catalog_app(catalog, i)->responses[0].traits.host;
+    return sum;
+}
+
+/* Built-in applications are read on demand; the same ones in a user's file are read at once. */
+static void test_reading_on_demand_changes_nothing(void)
+{
+    g_autoptr(Catalog) lazy = catalog_load(NULL, NULL);
+    g_autoptr(Catalog) eager = catalog_load((const char *[]){"models/apps-miso.json", NULL}, NULL);
+    g_autoptr(Catalog) lazy_once = catalog_perturb(lazy, 0.1, 1),
+                       eager_once = catalog_perturb(eager, 0.1, 1);
+    g_autoptr(Catalog) lazy_twice = catalog_perturb(lazy_once, 0.3, 2),
+                       eager_twice = catalog_perturb(eager_once, 0.3, 2);
+    GThread *thread = g_thread_new("reader", sum_host_times, lazy_twice);
+    g_autofree double *here = sum_host_times(lazy_twice), *there = g_thread_join(thread);
+    g_autofree double *expected = sum_host_times(eager_twice), *unperturbed = sum_host_times(lazy);
+    g_assert_true(*here == *expected && *there == *expected && *unperturbed != *expected);
+}
+
 static void test_perturbing(void)
 {
     enum { SEEDS = 60 };
@@ -136,6 +172,9 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/catalog/refuses-by-the-fields-name", test_refuses_by_the_fields_name);
     g_test_add_func("/catalog/replacing", test_replacing);
+    g_test_add_func("/catalog/replacing-a-measured-gpu", test_replacing_a_measured_gpu);
+    g_test_add_func("/catalog/reading-on-demand-changes-nothing",
+                    test_reading_on_demand_changes_nothing);
     g_test_add_func("/catalog/perturbing", test_perturbing);
     g_test_add_func("/catalog/nearest", test_nearest);
     g_test_add_func("/catalog/listings-are-model-files", test_listings_are_model_files);
