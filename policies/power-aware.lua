@@ -37,6 +37,26 @@ local function spend_budget(cluster)
   lowered = caps
 end
 
+-- Of the tightest GPUs and the emptiest, the one where the job adds least energy and throttles no
+-- one. Alone, it may throttle itself. Caps that the budget has lowered are left out of this.
+---@type fun(option: Option, cluster: Cluster, candidates: integer): integer?
+local function cheapest_cool_gpu(option, cluster, candidates)
+  local gpus, best, least_energy = cluster:tightest(option, candidates), nil, math.huge
+  for i = 1, #gpus + 1 do
+    local gpu = gpus[i] or cluster:emptiest(option)[1]
+    local after = cluster:forecast(option, gpu, nil, math.huge)
+    local is_alone = after.jobs == 1
+    if is_alone or not after.throttled then
+      local speed = after.speed
+      local energy = after.added_power_w / speed
+      if energy < least_energy - 1e-6 then best, least_energy = gpu, energy end
+      -- Nowhere is cheaper than beside jobs that do not slow it, and only empty GPUs follow one.
+      if is_alone or speed >= option.speed - 1e-9 then break end
+    end
+  end
+  return best
+end
+
 ---@type Policy
 return {
   about = "As mig-offload, but sharing throttles no GPU, and power goes where it buys most work",
@@ -57,21 +77,10 @@ return {
   end,
 
   place = function(_, options, cluster, params)
-    for _, option in ipairs(options) do
-      if option.kind == "full" then return option end
-      local gpus = cluster:tightest(option, params.candidates)
-      gpus[#gpus + 1] = cluster:emptiest(option)[1]
-      local best, least_energy = nil, math.huge
-      for i = 1, #gpus do
-        local after = cluster:forecast(option, gpus[i], nil, math.huge)
-        local alone, energy = after.jobs == 1, after.added_power_w / after.speed
-        -- Alone, a job may throttle itself. The margin leaves ties to the tighter GPU.
-        if (alone or not after.throttled) and energy < least_energy - 1e-6 then
-          best, least_energy = gpus[i], energy
-        end
-        if alone then break end
-      end
-      if best then return option, best end
+    for i = 1, #options do
+      if options[i].kind == "full" then return options[i] end
+      local gpu = cheapest_cool_gpu(options[i], cluster, params.candidates)
+      if gpu then return options[i], gpu end
     end
   end,
 
