@@ -1,5 +1,6 @@
 #include "experiment/runner.h"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include "report/progress.h"
@@ -10,7 +11,7 @@ typedef struct {
     const Experiment *experiment;
     guint step;
 
-    GMutex lock; /* over all below */
+    pthread_mutex_t lock; /* over all below; ThreadSanitizer cannot see a GMutex */
     Journal *journal;
     Progress *progress;
     guint next_trial;
@@ -28,7 +29,6 @@ guint shard_count_in_state(Shard shard, const Experiment *experiment, const Jour
 
 static gboolean take_trial(Crew *crew, guint *trial)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&crew->lock);
     while (!crew->error && crew->next_trial < crew->experiment->grid->trial_count) {
         *trial = crew->next_trial;
         crew->next_trial += crew->step;
@@ -41,14 +41,17 @@ static gboolean take_trial(Crew *crew, guint *trial)
 static void work(gpointer data, G_GNUC_UNUSED gpointer pool_data)
 {
     Crew *crew = data;
+    pthread_mutex_lock(&crew->lock);
     for (guint trial = 0; take_trial(crew, &trial);) {
+        pthread_mutex_unlock(&crew->lock);
         g_autoptr(GError) failure = NULL;
         g_autoptr(Result) result = experiment_run_trial(crew->experiment, trial, &failure);
-        g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&crew->lock);
+        pthread_mutex_lock(&crew->lock);
         if (!crew->error)
             journal_append(crew->journal, trial, result, failure, &crew->error);
         progress_advance(crew->progress, 1);
     }
+    pthread_mutex_unlock(&crew->lock);
 }
 
 /* GLib counts the machine's cores, even those that a batch system has given to someone else. */
@@ -67,20 +70,23 @@ gboolean shard_run(Shard shard, const Experiment *experiment, Journal *journal, 
     if (to_run == 0)
         return TRUE;
     threads = MIN(threads ? threads : usable_cores(), to_run);
+    g_autoptr(Progress) progress = progress_new("trials", to_run);
+    Crew crew = {experiment, shard.count, PTHREAD_MUTEX_INITIALIZER,
+                 journal,    progress,    shard.index};
+
     GThreadPool *pool = g_thread_pool_new(work, NULL, (int)threads, TRUE, error);
     if (!pool)
         return FALSE;
-
-    g_autoptr(Progress) progress = progress_new("trials", to_run);
-    Crew crew = {experiment, shard.count, .journal = journal, progress, shard.index};
-    g_mutex_init(&crew.lock);
+    pthread_mutex_lock(&crew.lock);
     for (guint i = 0; i < threads; i++)
         g_thread_pool_push(pool, &crew, NULL);
+    pthread_mutex_unlock(&crew.lock);
     g_thread_pool_free(pool, FALSE, TRUE);
-    g_mutex_clear(&crew.lock);
 
-    if (!crew.error)
-        return TRUE;
-    g_propagate_error(error, crew.error);
-    return FALSE;
+    pthread_mutex_lock(&crew.lock);
+    GError *failure = crew.error;
+    pthread_mutex_unlock(&crew.lock);
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
 }

@@ -46,7 +46,7 @@ static Bin *histogram(const double *values, const Bin *all)
 
 static double *values_in(const Bin *bin, const double *values)
 {
-    double *inside = g_new(double, bin->count);
+    double *inside = g_new0(double, bin->count);
     /* Without a branch: each value is written, and kept only if it belongs. */
     for (guint kept = 0; kept < bin->count; values++) {
         inside[kept] = *values;
