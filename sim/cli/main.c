@@ -1,7 +1,6 @@
 /* Finds the command that the arguments name, runs it, and turns its error into an exit status. */
 #include <errno.h>
 #include <gsl/gsl_errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "cli/command.h"
+#include "cli/signals.h"
 #include "report/text_table.h"
 
 #define COMMAND(name) extern const Command command_##name;
@@ -88,12 +88,6 @@ static gboolean dispatch(const GPtrArray *commands, char **words, GError **error
     return fail_unknown(error, "command", names_a_family ? two_words : words[0], names);
 }
 
-/* With a handler in place, a closed pipe or a file-size limit fails the write, which is reported.
- * SIG_IGN would do the same, but child processes would inherit it. */
-static void let_write_fail(G_GNUC_UNUSED int signal_number)
-{
-}
-
 static gboolean flush_results(GError **error)
 {
     return (fflush(stdout) == 0 && !ferror(stdout)) ||
@@ -103,8 +97,7 @@ static gboolean flush_results(GError **error)
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
     gsl_set_error_handler_off();
-    signal(SIGPIPE, let_write_fail);
-    signal(SIGXFSZ, let_write_fail);
+    signals_install();
 
     g_autoptr(GPtrArray) commands = all_commands();
     g_autoptr(GError) error = NULL;
