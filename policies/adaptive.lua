@@ -48,8 +48,9 @@ return {
 
     local all_options = job.options
     if #all_options == #options then return option end
-    local _, ideal_cost = cheapest(all_options, price)
+    local ideal, ideal_cost = cheapest(all_options, price)
     local slack = SLACK + SLACK_UNDER_PRESSURE * waiting_per_gpu / (1 + waiting_per_gpu)
     if cost <= ideal_cost * (1 + slack) then return option end
+    return nil, ideal
   end,
 }

@@ -18,31 +18,20 @@ return {
   score = function() return 1 end,
   order = level,
 
+  -- A job is demoted between events, so the timer only brings about a pass.
   timer_s = function(params) return params.interval_s end,
-  on_timer = function(cluster, params)
-    local lacking_gpus = -cluster.vacant_gpus
-    for _, job in ipairs(cluster:waiting(cluster.gpus)) do
-      if level(job, params) > 1 then break end
-      lacking_gpus = lacking_gpus + job.gpus
-    end
-    if lacking_gpus <= 0 then return end
+  on_timer = function() end,
 
-    local demoted, spare_gpus = {}, cluster.vacant_gpus
+  on_pass = function(cluster, params)
+    local first = cluster:waiting(1)[1]
+    if not first or level(first, params) > 1 then return end
+    local demoted = {}
     for _, job in ipairs(cluster:jobs()) do
-      if job.state == "checkpoint" then
-        lacking_gpus, spare_gpus = lacking_gpus - job.gpus, spare_gpus + job.gpus
-      elseif job.state == "running" and level(job, params) > 1 then
-        demoted[#demoted + 1], spare_gpus = job, spare_gpus + job.gpus
-      end
+      if job.state == "checkpoint" then return end -- room is being made for it already
+      if job.state == "running" and level(job, params) > 1 then demoted[#demoted + 1] = job end
     end
-    if spare_gpus < cluster:waiting(1)[1].gpus then return end
-
     -- Within a level the first to come is the last to go.
     table.sort(demoted, function(a, b) return a.index > b.index end)
-    for _, job in ipairs(demoted) do
-      if lacking_gpus <= 0 then break end
-      cluster:preempt(job)
-      lacking_gpus = lacking_gpus - job.gpus
-    end
+    for _, job in ipairs(cluster:victims(first, demoted) or {}) do cluster:preempt(job) end
   end,
 }

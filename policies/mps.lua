@@ -4,8 +4,10 @@
 ---@param params Params
 ---@return integer? gpu, integer? jobs
 local function emptiest_bearable(option, cluster, params)
-  local gpus = cluster:emptiest(option, params.candidates)
-  for i = 1, #gpus do
+  local gpus = cluster:emptiest(option)
+  for i = 1, params.candidates do
+    if i == 2 then gpus = cluster:emptiest(option, params.candidates) end -- seldom needed
+    if not gpus[i] then return nil end
     local after = cluster:forecast(option, gpus[i])
     local jobs = after.jobs
     if jobs > params.max_clients then return nil end
@@ -35,6 +37,6 @@ return {
       local gpu, jobs = emptiest_bearable(options[i], cluster, params)
       if gpu and jobs < fewest_jobs then best, best_gpu, fewest_jobs = options[i], gpu, jobs end
     end
-    return best, best_gpu
+    return best, best_gpu or "empty" -- or later jobs could keep every GPU too crowded for it
   end,
 }

@@ -41,8 +41,9 @@ end
 -- one. Alone, it may throttle itself. Caps that the budget has lowered are left out of this.
 ---@type fun(option: Option, cluster: Cluster, candidates: integer): integer?
 local function cheapest_cool_gpu(option, cluster, candidates)
-  local gpus, best, least_energy = cluster:tightest(option, candidates), nil, math.huge
-  for i = 1, #gpus + 1 do
+  local gpus, best, least_energy = cluster:tightest(option), nil, math.huge
+  for i = 1, candidates + 1 do
+    if i == 2 then gpus = cluster:tightest(option, candidates) end -- seldom needed
     local gpu = gpus[i] or cluster:emptiest(option)[1]
     local after = cluster:forecast(option, gpu, nil, math.huge)
     local is_alone = after.jobs == 1
@@ -53,6 +54,7 @@ local function cheapest_cool_gpu(option, cluster, candidates)
       -- Nowhere is cheaper than beside jobs that do not slow it, and only empty GPUs follow one.
       if is_alone or speed >= option.speed - 1e-9 then break end
     end
+    if not gpus[i] then break end
   end
   return best
 end
@@ -82,6 +84,7 @@ return {
       local gpu = cheapest_cool_gpu(options[i], cluster, params.candidates)
       if gpu then return options[i], gpu end
     end
+    return nil, "empty" -- or later jobs could keep every GPU too hot for it
   end,
 
   on_pass = spend_budget,

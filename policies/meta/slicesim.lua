@@ -125,6 +125,7 @@
 ---@field jobs fun(self: Cluster, gpu: integer?): Job[]
 ---@field waiting fun(self: Cluster, n: integer?): Job[]
 ---@field arrange fun(self: Cluster, options: Option[]): integer[]?
+---@field victims fun(self: Cluster, job: Job, jobs: Job[]): Job[]?
 ---@field preempt fun(self: Cluster, job: Job)
 ---@field move fun(self: Cluster, job: Job, option: Option, gpu: integer|integer[], start: integer?)
 ---@field set_power_cap fun(self: Cluster, gpu: integer, cap_w: number)

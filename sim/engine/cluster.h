@@ -18,7 +18,7 @@ typedef struct {
     double work;
     double used_sms, held_sms, stranded_sms;
     double used_gib, held_gib, stranded_gib;
-    gboolean throttled;
+    gboolean throttled, has_setup;
 } GpuRates;
 
 struct Gpu {

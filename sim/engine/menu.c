@@ -50,10 +50,14 @@ static Claim claim_of(Pool *pool, const Shape *shape, const Option *option)
 static gboolean pool_can_host(const Survey *survey, Claim *claim)
 {
     const Pool *pool = claim->pool;
+    const Cluster *cluster = &survey->engine->cluster;
+    if (claim->gpus > cluster->gpu_count)
+        return give_up(survey, "needs %u GPUs, and the cluster has %u", claim->gpus,
+                       cluster->gpu_count);
     if (claim->gpus > pool->gpu_count)
-        return give_up(survey, "needs %u GPUs, and the cluster has %u%s", claim->gpus,
-                       pool->gpu_count,
-                       survey->engine->cluster.pools->len > 1 ? " whole ones that are alike" : "");
+        return give_up(survey,
+                       "needs %u whole GPUs of one type and MIG setting, and the cluster has fewer",
+                       claim->gpus);
     const Budget *budget = &survey->engine->budget;
     if (claim->gpus * pool_wake_power(pool) > budget->above_idle)
         return give_up(survey, "the power budget cannot run %u %s at once, even at the lowest cap",

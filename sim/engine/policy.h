@@ -15,6 +15,13 @@ typedef enum {
     WAIT_FOR_ANY,
 } WaitFor;
 
+/* What `easy` should promise a first job that the policy makes wait. All zeros: any of its choices.
+ */
+typedef struct {
+    const Choice *choice;
+    gboolean empty_gpu;
+} Wish;
+
 struct Policy {
     const char *name;
     const char *const *placements; /* NULL for the default ones */
@@ -31,7 +38,7 @@ struct Policy {
     /* Given the choices that fit now, leaves spot->choice NULL to wait; or sets it, and completes
      * the spot with siting_complete(). spot->gpus has room for the job's GPUs. */
     gboolean (*place)(Policy *policy, const Task *task, const Choice *const *fitting, guint count,
-                      Spot *spot, GError **error);
+                      Spot *spot, Wish *wish, GError **error);
 
     /* Only these may move jobs or set caps and timers. */
     gboolean (*on_finish)(Policy *policy, const Task *task, GError **error);

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 
-enum { CACHE_ENTRIES = 4096, CACHED_TENANTS = 7 };
+enum { CACHE_ENTRIES = 16384, CACHED_TENANTS = 7 };
 
 /* Known by a 64-bit hash alone: a false match is far less likely than a fault of the hardware. */
 typedef struct {
@@ -62,9 +62,11 @@ static Member member_of(const Task *task, const Choice *choice, guint space, gbo
 static guint list_members(const Scenario *scenario, Member *members)
 {
     guint count = 0;
-    for (const Task *task = scenario->gpu->tenants; task; task = task->next)
-        members[count++] =
-            member_of(task, task->spot.choice, task->spot.space, task->phase == PHASE_RUN);
+    for (const Task *task = scenario->gpu->tenants; task; task = task->next) {
+        gboolean running =
+            task->phase == PHASE_RUN || (task->phase == PHASE_SETUP && scenario->after_setup);
+        members[count++] = member_of(task, task->spot.choice, task->spot.space, running);
+    }
     if (scenario->newcomer)
         members[count++] = member_of(scenario->newcomer, scenario->choice, scenario->space, TRUE);
     return count;

@@ -11,6 +11,7 @@ void prediction_cache_free(PredictionCache *cache);
 typedef struct {
     const Gpu *gpu; /* a lead, or a GPU with no job */
     double power_cap_w;
+    gboolean after_setup; /* with the jobs that are setting up counted as running */
     gboolean as_believed; /* by the models that policies are told of */
 
     /* A job that is not there yet; or NULL. */
@@ -23,7 +24,7 @@ typedef struct {
     GpuPrediction whole;
     guint count;
     /* In the order of the GPU's tenants, then the newcomer. Speeds are against the jobs' durations,
-     * and 0 for a job that is setting up or checkpointing. */
+     * and 0 for a job that is not running. */
     TenantPrediction each[GPU_MAX_TENANTS];
 } Prediction;
 

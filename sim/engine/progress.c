@@ -126,6 +126,7 @@ static void settle_tenants(Engine *engine, Gpu *lead)
     for (Task *task = lead->tenants; task; task = task->next, predicted++) {
         set_pace(task, predicted, engine->now);
         rates.work += task->speed;
+        rates.has_setup |= task->phase == PHASE_SETUP;
         rates.used_sms += task->phase == PHASE_RUN ? predicted->used_sms : 0;
         rates.used_gib += task->spot.choice->option.resident_gib;
         if (task->spot.choice->claim.kind == PLACEMENT_COMPUTE_INSTANCE)

@@ -71,7 +71,10 @@ static Scenario present_scenario(const Engine *engine, const Gpu *lead, double c
 {
     if (isnan(cap_w))
         cap_w = MIN(progress_own_cap_w(engine, lead), budget_limit_w(&engine->budget, lead->pool));
-    return (Scenario){lead, cap_w, engine->replay->believed_models != NULL};
+    return (Scenario){.gpu = lead,
+                      .power_cap_w = cap_w,
+                      .after_setup = TRUE,
+                      .as_believed = engine->replay->believed_models != NULL};
 }
 
 GpuFacts query_gpu(Engine *engine, guint gpu, double power_cap_w)
@@ -102,7 +105,8 @@ gboolean query_forecast(Engine *engine, const Task *task, const Choice *choice, 
     Scenario scenario = present_scenario(engine, target, power_cap_w);
     double power_before_w = target->tenants ? target->rates.power_w : target->pool->gpu->idle_w;
     double throughput_before = target->rates.work;
-    if (target->tenants && (scenario.as_believed || scenario.power_cap_w != target->rates.cap_w)) {
+    if (target->tenants && (scenario.as_believed || target->rates.has_setup ||
+                            scenario.power_cap_w != target->rates.cap_w)) {
         describe_pace(engine, &scenario, facts);
         power_before_w = facts->power_w;
         throughput_before = facts->throughput;
@@ -159,6 +163,23 @@ static gboolean arrange_rest(const MigLayout *layout, const Claim *const *claims
 gboolean query_arrange(const Claim *const *claims, guint count, guint *starts)
 {
     return count == 0 || arrange_rest(claims[0]->pool->empty_layout, claims, count, 0, starts);
+}
+
+gboolean query_victims(Engine *engine, const Task *task, GPtrArray *candidates)
+{
+    Task **tasks = (Task **)candidates->pdata;
+    if (!reservation_fits_without(engine, task, tasks, candidates->len))
+        return FALSE;
+    guint enough = 0;
+    while (!reservation_fits_without(engine, task, tasks, enough))
+        enough++;
+    g_ptr_array_set_size(candidates, (gint)enough);
+    for (guint i = enough; i-- > 0;) {
+        Task *spared = g_ptr_array_steal_index(candidates, i);
+        if (!reservation_fits_without(engine, task, (Task **)candidates->pdata, candidates->len))
+            g_ptr_array_insert(candidates, (gint)i, spared);
+    }
+    return TRUE;
 }
 
 const NodeGroup *query_group(const Engine *engine, guint gpu)

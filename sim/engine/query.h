@@ -1,4 +1,5 @@
-/* What a policy may ask about the cluster. Predictions are by the models that it is told of. */
+/* What a policy may ask about the cluster. Predictions are by the models that it is told of,
+ * and for when the jobs that are setting up have started to run. */
 #pragma once
 
 #include "engine/policy.h"
@@ -47,6 +48,10 @@ SpaceSet query_openings(Engine *engine, const Task *task, const Choice *choice, 
 guint query_room(const Engine *engine, const GpuFacts *facts, const MigProfile *profile);
 /* Sets the `starts` at which these instances, all for one pool, fit together on an empty GPU. */
 gboolean query_arrange(const Claim *const *claims, guint count, guint *starts);
+
+/* Cuts `candidates`, distinct placed tasks in the order in which they should go, down to some whose
+ * leaving lets `task` fit, none of them needless. FALSE where even all of them would not do. */
+gboolean query_victims(Engine *engine, const Task *task, GPtrArray *candidates);
 
 const NodeGroup *query_group(const Engine *engine, guint gpu);
 /* Writes the GPUs that hold jobs, ascending, with only the lowest of a job's. Returns how many. */

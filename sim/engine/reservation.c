@@ -155,21 +155,39 @@ static Micros soonest_fit(Engine *engine, const Claim *claim, Micros deadline)
     return time;
 }
 
-void reservation_make(Engine *engine, const Task *holder)
+static Claim claim_for(Engine *engine, const Choice *choice, Wish wish)
+{
+    Claim claim = choice->claim;
+    if (wish.empty_gpu && claim.kind != PLACEMENT_FULL) {
+        claim = (Claim){.pool = claim.pool,
+                        .gpus = 1,
+                        .max_jobs = 1,
+                        .kind = PLACEMENT_FULL,
+                        .host = claim.host};
+        claim_classify(&claim, engine->claim_classes);
+    }
+    return claim;
+}
+
+void reservation_make(Engine *engine, const Task *first, Wish wish)
 {
     Reservation *reservation = &engine->reservation;
-    reservation->holder = holder;
+    reservation->stands = TRUE;
     reservation->time = MICROS_NEVER;
-    for (guint i = 0; i < holder->menu->count; i++)
-        reservation->time = soonest_fit(engine, &holder->menu->choices[i].claim, reservation->time);
+    reservation->claim_count = wish.choice ? 1 : first->menu->count;
+    for (guint i = 0; i < reservation->claim_count; i++) {
+        Claim *claim = &reservation->claims[i].claim;
+        *claim = claim_for(engine, wish.choice ? wish.choice : &first->menu->choices[i], wish);
+        reservation->time = soonest_fit(engine, claim, reservation->time);
+    }
     reservation_recount(reservation);
 }
 
 void reservation_recount(Reservation *reservation)
 {
-    for (guint i = 0; i < reservation->holder->menu->count; i++) {
-        reservation->found[i].gpus = 0;
-        reservation->found[i].is_all = FALSE;
+    for (guint i = 0; i < reservation->claim_count; i++) {
+        reservation->claims[i].found_gpus = 0;
+        reservation->claims[i].found_all = FALSE;
     }
 }
 
@@ -186,18 +204,18 @@ static guint add_offers(const Engine *engine, const Claim *claim, guint position
     return add_offers(engine, claim, 2 * position + 2, gpus, enough);
 }
 
-static gboolean can_lose(Engine *engine, guint choice, guint lost_gpus)
+static gboolean can_lose(Engine *engine, guint index, guint lost_gpus)
 {
     Reservation *reservation = &engine->reservation;
-    const Claim *claim = &reservation->holder->menu->choices[choice].claim;
+    const Claim *claim = &reservation->claims[index].claim;
     guint enough = claim->gpus + lost_gpus;
-    if (reservation->found[choice].gpus < enough && !reservation->found[choice].is_all) {
+    if (reservation->claims[index].found_gpus < enough && !reservation->claims[index].found_all) {
         ready_nodes(&engine->cluster, claim->class);
         guint gpus = add_offers(engine, claim, 0, unlisted_gpus(claim), enough);
-        reservation->found[choice].gpus = gpus;
-        reservation->found[choice].is_all = gpus < enough;
+        reservation->claims[index].found_gpus = gpus;
+        reservation->claims[index].found_all = gpus < enough;
     }
-    return reservation->found[choice].gpus >= enough;
+    return reservation->claims[index].found_gpus >= enough;
 }
 
 static guint loss_to(const Engine *engine, const Claim *claim, const Intrusion *intrusion)
@@ -212,15 +230,61 @@ static guint loss_to(const Engine *engine, const Claim *claim, const Intrusion *
 
 gboolean reservation_survives(Engine *engine, const Intrusion *intrusion, guint times, Toll *toll)
 {
-    const Menu *menu = engine->reservation.holder->menu;
+    const Reservation *reservation = &engine->reservation;
     gboolean survives = FALSE;
     guint lost_gpus[MENU_MAX_CHOICES];
-    for (guint i = 0; i < menu->count && (toll || !survives); i++) {
-        lost_gpus[i] = times * loss_to(engine, &menu->choices[i].claim, intrusion);
+    for (guint i = 0; i < reservation->claim_count && (toll || !survives); i++) {
+        lost_gpus[i] = times * loss_to(engine, &reservation->claims[i].claim, intrusion);
         lost_gpus[i] += toll ? toll->gpus[i] : 0;
         survives = survives || can_lose(engine, i, lost_gpus[i]);
     }
-    for (guint i = 0; toll && survives && i < menu->count; i++)
+    for (guint i = 0; toll && survives && i < reservation->claim_count; i++)
         toll->gpus[i] = lost_gpus[i];
     return survives;
+}
+
+/* Exchanges each task's expected end with the one in `ends`. */
+static void swap_expected_ends(const Cluster *cluster, Task *const *tasks, Micros *ends,
+                               guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        Micros end = tasks[i]->expected_end;
+        tasks[i]->expected_end = ends[i];
+        ends[i] = end;
+        Gpu *lead = cluster_lead_of(cluster, tasks[i]);
+        lead->expected_empty = MICROS_NONE;
+        for (const Task *tenant = lead->tenants; tenant; tenant = tenant->next)
+            lead->expected_empty = MAX(lead->expected_empty, tenant->expected_end);
+    }
+}
+
+/* At the beginning of time, by which only the tasks that are marked so have left. */
+static gboolean fits_at_once(const Cluster *cluster, const Claim *claim)
+{
+    guint gpus = 0;
+    Amount headroom = cluster->power_headroom;
+    for (const Node *node = cluster->nodes; node < cluster->nodes + cluster->node_count; node++) {
+        const Gpu *first = node->gpus;
+        if (first->pool == claim->pool && (!first->pool->flat || first->lead == first))
+            gpus += offer_at(node, claim, MICROS_NONE, NULL);
+        for (const Gpu *gpu = first; gpu < first + node->gpu_count; gpu++)
+            if (gpu_is_busy(gpu) && gpu->lead->expected_empty == MICROS_NONE)
+                headroom += pool_wake_power(gpu->pool);
+    }
+    return gpus >= claim->gpus && (claim->kind != PLACEMENT_FULL ||
+                                   claim->gpus * pool_wake_power(claim->pool) <= headroom);
+}
+
+gboolean reservation_fits_without(Engine *engine, const Task *task, Task *const *leaving,
+                                  guint count)
+{
+    g_autofree Micros *ends = g_new(Micros, count);
+    for (guint i = 0; i < count; i++)
+        ends[i] = MICROS_NONE;
+    swap_expected_ends(&engine->cluster, leaving, ends, count);
+    gboolean fits = FALSE;
+    for (guint i = 0; i < task->menu->count && !fits; i++)
+        fits = fits_at_once(&engine->cluster, &task->menu->choices[i].claim);
+    swap_expected_ends(&engine->cluster, leaving, ends, count);
+    return fits;
 }

@@ -8,14 +8,16 @@
 #include "engine/policy.h"
 
 typedef struct {
-    const Task *holder; /* NULL while there is no reservation */
+    gboolean stands;
     Micros time;
 
-    /* By the holder's choice: the GPUs found so far that it could have at `time`. */
+    /* Any one of these will do for the first job. */
+    guint claim_count;
     struct {
-        guint gpus;
-        gboolean is_all;
-    } found[MENU_MAX_CHOICES];
+        Claim claim;
+        guint found_gpus; /* so far, of those that it could have at `time` */
+        gboolean found_all;
+    } claims[MENU_MAX_CHOICES];
 
     Heap frontier;  /* room for the search */
     guint *counted; /* by node, for the search */
@@ -29,7 +31,7 @@ typedef struct {
     guint space;
 } Intrusion;
 
-/* By the holder's choice: the GPUs that it would lose to a later job. */
+/* By claim: the GPUs that the first job would lose to a later job. */
 typedef struct {
     guint gpus[MENU_MAX_CHOICES];
 } Toll;
@@ -37,11 +39,16 @@ typedef struct {
 void reservation_init(Reservation *reservation, const Cluster *cluster);
 void reservation_clear(Reservation *reservation);
 
-void reservation_make(Engine *engine, const Task *holder);
+void reservation_make(Engine *engine, const Task *first, Wish wish);
 /* Call after each start while the reservation stands. Its time stays. */
 void reservation_recount(Reservation *reservation);
 
-/* Whether the holder would still fit at its time, with `intrusion` on `times` nodes like its own.
- * For a job over unlike nodes, `toll` starts at zero, carries what its other parts cost, and grows
- * where the answer is yes; otherwise it is NULL. */
+/* Whether the first job would still fit at its time, with `intrusion` on `times` nodes like its
+ * own. For a job over unlike nodes, `toll` starts at zero, carries what its other parts cost, and
+ * grows where the answer is yes; otherwise it is NULL. */
 gboolean reservation_survives(Engine *engine, const Intrusion *intrusion, guint times, Toll *toll);
+
+/* Whether `task` would fit now if the `leaving` tasks, which are placed, were gone. It looks at
+ * every node. */
+gboolean reservation_fits_without(Engine *engine, const Task *task, Task *const *leaving,
+                                  guint count);

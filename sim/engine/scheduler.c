@@ -9,7 +9,7 @@ static gboolean is_held_back(const Engine *engine, const Shape *shape)
     return shape->refused_in_pass == engine->pass;
 }
 
-static gboolean ask_policy(Engine *engine, Task *task, Spot *spot, GError **error)
+static gboolean ask_policy(Engine *engine, Task *task, Spot *spot, Wish *wish, GError **error)
 {
     const Choice *fitting[MENU_MAX_CHOICES];
     guint count = 0;
@@ -20,7 +20,7 @@ static gboolean ask_policy(Engine *engine, Task *task, Spot *spot, GError **erro
         return TRUE;
 
     Policy *policy = engine->policy;
-    if (!policy->place(policy, task, fitting, count, spot, error))
+    if (!policy->place(policy, task, fitting, count, spot, wish, error))
         return FALSE;
     if (!spot->choice && !policy->per_job)
         task->shape->refused_in_pass = engine->pass;
@@ -38,19 +38,19 @@ static void take_first_that_fits(Engine *engine, const Task *task, Spot *spot)
 }
 
 /* The task's state says whether it started. */
-static gboolean try_to_start(Engine *engine, Task *task, GError **error)
+static gboolean try_to_start(Engine *engine, Task *task, Wish *wish, GError **error)
 {
     Spot spot = {.gpus = engine->chosen_gpus};
     if (!engine->policy->place)
         take_first_that_fits(engine, task, &spot);
-    else if (!ask_policy(engine, task, &spot, error))
+    else if (!ask_policy(engine, task, &spot, wish, error))
         return FALSE;
     if (!spot.choice)
         return TRUE;
 
     wait_queue_remove(&engine->queue, task);
     tenancy_begin(engine, task, &spot);
-    if (engine->reservation.holder)
+    if (engine->reservation.stands)
         reservation_recount(&engine->reservation);
     return TRUE;
 }
@@ -67,9 +67,10 @@ static gboolean lane_has_room_now(Engine *engine, const Lane *lane)
 {
     if (!lane->tasks || (lane->only_shape && is_held_back(engine, lane->only_shape)))
         return FALSE;
-    const Task *holder = g_steal_pointer(&engine->reservation.holder);
+    gboolean stood = engine->reservation.stands;
+    engine->reservation.stands = FALSE;
     gboolean has_room = lane_has_room(engine, lane);
-    engine->reservation.holder = holder;
+    engine->reservation.stands = stood;
     return has_room;
 }
 
@@ -77,24 +78,23 @@ static gboolean lane_has_room_now(Engine *engine, const Lane *lane)
 static Task *next_candidate(Engine *engine, const Lane *lane, const Task *after)
 {
     const Reservation *reservation = &engine->reservation;
-    gboolean only_short_ones = reservation->holder && !lane_has_room(engine, lane);
+    gboolean only_short_ones = reservation->stands && !lane_has_room(engine, lane);
     return task_tree_next(lane->tasks, after,
                           only_short_ones ? reservation->time - engine->now : MICROS_NEVER);
 }
 
 /* A reservation knows nothing of power. So while the GPUs are there and only the budget keeps the
  * first job from them, nothing may pass it, or it might wait for ever. */
-static gboolean waits_only_for_power(Engine *engine, const Task *first)
+static gboolean waits_only_for_power(const Engine *engine)
 {
-    if (engine->reservation.time > engine->now || is_held_back(engine, first->shape))
-        return FALSE;
-    const Claim *claim = &first->menu->choices[0].claim;
-    return claim->gpus * pool_wake_power(claim->pool) > engine->cluster.power_headroom;
+    const Claim *claim = &engine->reservation.claims[0].claim;
+    return engine->reservation.time == engine->now &&
+           claim->gpus * pool_wake_power(claim->pool) > engine->cluster.power_headroom;
 }
 
 /* Puts the first candidate of each lane that has one in engine->candidates, and returns how many.
  */
-static guint gather_candidates(Engine *engine, const Task *first)
+static guint gather_candidates(Engine *engine, const Task *first, Wish wish)
 {
     const GPtrArray *lanes = engine->queue.occupied;
     if (engine->candidates->len < lanes->len)
@@ -105,9 +105,9 @@ static guint gather_candidates(Engine *engine, const Task *first)
         if (!lane_has_room_now(engine, lane))
             continue;
         /* Made only now, since most passes over a full cluster need none. */
-        if (engine->replay->queue == QUEUE_EASY && !engine->reservation.holder) {
-            reservation_make(engine, first);
-            if (waits_only_for_power(engine, first))
+        if (engine->replay->queue == QUEUE_EASY && !engine->reservation.stands) {
+            reservation_make(engine, first, wish);
+            if (waits_only_for_power(engine))
                 return 0;
         }
         Task *candidate = next_candidate(engine, lane, first);
@@ -128,15 +128,15 @@ static guint earliest_of(Task *const *tasks, guint count)
 
 /* Tries the jobs behind `first` in queue order, by merging the lanes. Room only shrinks during a
  * pass, so a job that a lane has skipped could not have started at its turn either. */
-static gboolean look_past(Engine *engine, const Task *first, GError **error)
+static gboolean look_past(Engine *engine, const Task *first, Wish wish, GError **error)
 {
-    guint count = gather_candidates(engine, first);
+    guint count = gather_candidates(engine, first, wish);
     Task **candidates = (Task **)engine->candidates->pdata;
     while (count > 0) {
         guint at = earliest_of(candidates, count);
         Task *task = candidates[at];
         const Lane *lane = task->lane;
-        if (!is_held_back(engine, task->shape) && !try_to_start(engine, task, error))
+        if (!is_held_back(engine, task->shape) && !try_to_start(engine, task, &(Wish){0}, error))
             return FALSE;
         candidates[at] =
             lane_has_room_now(engine, lane) ? next_candidate(engine, lane, task) : NULL;
@@ -150,17 +150,18 @@ gboolean scheduler_pass(Engine *engine, GError **error)
 {
     engine->pass++;
     Task *first = NULL;
+    Wish wish = {0};
     do {
         first = engine->queue.first;
         if (!first)
             return TRUE;
-        if (!try_to_start(engine, first, error))
+        if (!try_to_start(engine, first, &wish, error))
             return FALSE;
     } while (first->state != TASK_WAITING);
 
     if (engine->replay->queue == QUEUE_FIFO || engine->queue.length == 1)
         return TRUE;
-    gboolean ok = look_past(engine, first, error);
-    engine->reservation.holder = NULL;
+    gboolean ok = look_past(engine, first, wish, error);
+    engine->reservation.stands = FALSE;
     return ok;
 }

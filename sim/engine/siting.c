@@ -24,13 +24,18 @@ static gboolean ends_in_time(const Request *request, double speed)
 /* Whether the reservation has no say over a request that would run as fast as it does alone. */
 static gboolean is_unhindered(const Request *request)
 {
-    return !request->engine->reservation.holder ||
+    return !request->engine->reservation.stands ||
            (request->task && ends_in_time(request, request->choice->speed));
 }
 
 static double speed_among_neighbours(const Request *request, const Gpu *gpu, guint space)
 {
-    Scenario scenario = {gpu, gpu->power_cap_w, FALSE, request->task, request->choice, space};
+    Scenario scenario = {.gpu = gpu,
+                         .power_cap_w = gpu->power_cap_w,
+                         .after_setup = TRUE,
+                         .newcomer = request->task,
+                         .choice = request->choice,
+                         .space = space};
     Prediction prediction;
     prediction_make(request->engine->predictions, &scenario, &prediction);
     return prediction.each[prediction.count - 1].speed;
@@ -64,7 +69,7 @@ static SpaceSet openings_for(const Request *request, const Gpu *gpu)
         (!gpu_is_busy(gpu) && !budget_can_wake(request)))
         return 0;
     SpaceSet openings = occupancy_openings(&gpu->lead->occupancy, claim);
-    if (request->engine->reservation.holder)
+    if (request->engine->reservation.stands)
         for (SpaceSet rest = openings; rest; rest &= rest - 1)
             if (!reservation_allows(request, gpu, __builtin_ctz(rest)))
                 openings &= ~(rest & -rest);
@@ -269,7 +274,7 @@ gboolean siting_complete(Engine *engine, const Task *task, Spot *spot, GError **
         SpaceSet openings = openings_for(&request, gpu);
         if (!openings)
             return fail_run(error, "GPU %u has no room for it now%s", gpu->id,
-                            engine->reservation.holder ? ", or is kept for the first waiting job"
+                            engine->reservation.stands ? ", or is kept for the first waiting job"
                                                        : "");
         if (spot->space == SPACE_ANY)
             spot->space = occupancy_best_space(&gpu->occupancy, request.claim, openings);

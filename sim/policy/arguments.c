@@ -57,6 +57,18 @@ gboolean argument_spot(lua_State *lua, int first, const Views *views, const Task
     return read_below(lua, first + 2, MIG_MAX_POSITIONS, "start", &spot->space, error);
 }
 
+gboolean argument_wish(lua_State *lua, int index, const Task *task, Wish *wish, GError **error)
+{
+    const View *option = view_test(lua, index, VIEW_OPTION);
+    if (option && option->task == task)
+        wish->choice = option->subject;
+    else if (lua_type(lua, index) == LUA_TSTRING && g_str_equal(lua_tostring(lua, index), "empty"))
+        wish->empty_gpu = TRUE;
+    else if (lua_type(lua, index) > LUA_TNUMBER)
+        return fail_run(error, "after nil, expected \"empty\" or one of the job's options");
+    return TRUE;
+}
+
 guint argument_gpu(lua_State *lua, int index, const Views *views)
 {
     guint gpu = 0;

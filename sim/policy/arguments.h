@@ -8,6 +8,9 @@
 gboolean argument_spot(lua_State *lua, int first, const Views *views, const Task *task, Spot *spot,
                        GError **error);
 
+/* Reads nil, "empty" or one of the job's options. It raises no Lua error. */
+gboolean argument_wish(lua_State *lua, int index, const Task *task, Wish *wish, GError **error);
+
 /* These raise a Lua error for a bad value. */
 guint argument_gpu(lua_State *lua, int index, const Views *views);
 double argument_cap(lua_State *lua, int index, const Views *views, guint gpu);

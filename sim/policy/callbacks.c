@@ -67,13 +67,13 @@ static gboolean order(Policy *policy, const Task *task, double *priority, GError
 }
 
 static gboolean place(Policy *policy, const Task *task, const Choice *const *fitting, guint count,
-                      Spot *spot, GError **error)
+                      Spot *spot, Wish *wish, GError **error)
 {
     Host *host = (Host *)policy;
     lua_State *lua = host->lua;
     begin(host, CALLBACK_PLACE);
     view_push_job(&host->views, lua, task);
-    view_push_list(&host->views, lua, count);
+    lua_createtable(lua, (int)count, 0);
     for (guint i = 0; i < count; i++) {
         view_push_option(&host->views, lua, task, fitting[i]);
         lua_rawseti(lua, -2, i + 1);
@@ -81,10 +81,10 @@ static gboolean place(Policy *policy, const Task *task, const Choice *const *fit
     view_push_cluster(&host->views, lua);
     if (!call(host, 3, error))
         return FALSE;
-    return !lua_toboolean(lua, 1) ||
-           (argument_spot(lua, 1, &host->views, task, spot, error) &&
-            siting_complete(policy->engine, task, spot, error)) ||
-           fail_answer(host, CALLBACK_PLACE, task, error);
+    gboolean ok = lua_toboolean(lua, 1) ? argument_spot(lua, 1, &host->views, task, spot, error) &&
+                                              siting_complete(policy->engine, task, spot, error)
+                                        : argument_wish(lua, 2, task, wish, error);
+    return ok || fail_answer(host, CALLBACK_PLACE, task, error);
 }
 
 static gboolean tell(Policy *policy, Callback callback, const Task *task, GError **error)

@@ -16,7 +16,7 @@ static int list_gpus(lua_State *lua, GpuOrder order)
     const View *option = view_check(lua, 2, VIEW_OPTION);
     guint count = siting_list(view_engine(option), option->task, option->subject, order,
                               views->gpus, check_limit(lua, 3, views->gpu_count));
-    view_push_counts(views, lua, views->gpus, count);
+    view_push_counts(lua, views->gpus, count);
     return 1;
 }
 
@@ -46,7 +46,7 @@ static int starts(lua_State *lua)
     for (guint start = 0; start < MIG_MAX_POSITIONS; start++)
         if (openings >> start & 1)
             open[count++] = start;
-    view_push_counts(views, lua, open, count);
+    view_push_counts(lua, open, count);
     return 1;
 }
 
@@ -87,7 +87,7 @@ static int describe_gpu(lua_State *lua)
 static int busy(lua_State *lua)
 {
     Views *views = view_check(lua, 1, VIEW_CLUSTER)->views;
-    view_push_counts(views, lua, views->gpus, query_busy_gpus(views->policy->engine, views->gpus));
+    view_push_counts(lua, views->gpus, query_busy_gpus(views->policy->engine, views->gpus));
     return 1;
 }
 
@@ -117,7 +117,7 @@ static int waiting(lua_State *lua)
     const View *cluster = view_check(lua, 1, VIEW_CLUSTER);
     const Engine *engine = view_engine(cluster);
     guint count = check_limit(lua, 2, query_cluster(engine).queue_length);
-    view_push_list(cluster->views, lua, count);
+    lua_createtable(lua, (int)count, 0);
     const Task *task = NULL;
     for (guint i = 0; i < count; i++) {
         task = query_waiting(engine, task);
@@ -144,15 +144,38 @@ static gboolean read_instances(lua_State *lua, int list, const Claim **claims, g
 
 static int arrange(lua_State *lua)
 {
-    Views *views = view_check(lua, 1, VIEW_CLUSTER)->views;
+    view_check(lua, 1, VIEW_CLUSTER);
     luaL_checktype(lua, 2, LUA_TTABLE);
     const Claim *claims[MIG_MAX_POSITIONS];
     guint count = (guint)MIN(lua_rawlen(lua, 2), MIG_MAX_POSITIONS + 1);
     guint at[MIG_MAX_POSITIONS];
     if (read_instances(lua, 2, claims, count) && query_arrange(claims, count, at))
-        view_push_counts(views, lua, at, count);
+        view_push_counts(lua, at, count);
     else
         lua_pushnil(lua);
+    return 1;
+}
+
+static int victims(lua_State *lua)
+{
+    Views *views = view_check(lua, 1, VIEW_CLUSTER)->views;
+    const Task *task = view_check(lua, 2, VIEW_JOB)->task;
+    luaL_checktype(lua, 3, LUA_TTABLE);
+    GPtrArray *tasks = views->tasks;
+    g_ptr_array_set_size(tasks, 0);
+    for (lua_Integer i = 1; lua_rawgeti(lua, 3, i) != LUA_TNIL; i++, lua_pop(lua, 1)) {
+        const View *job = view_test(lua, -1, VIEW_JOB);
+        if (!job || job->task->state != TASK_PLACED || g_ptr_array_find(tasks, job->task, NULL))
+            return luaL_argerror(lua, 3, "expected a list of distinct jobs that are on GPUs");
+        g_ptr_array_add(tasks, (gpointer)job->task);
+    }
+    if (!query_victims(views->policy->engine, task, tasks))
+        return 1; /* the nil that ended the list */
+    lua_createtable(lua, (int)tasks->len, 0);
+    for (guint i = 0; i < tasks->len; i++) {
+        view_push_job(views, lua, tasks->pdata[i]);
+        lua_rawseti(lua, -2, i + 1);
+    }
     return 1;
 }
 
@@ -186,6 +209,7 @@ const Field cluster_fields[] = {
     METHOD("jobs", jobs),
     METHOD("waiting", waiting),
     METHOD("arrange", arrange),
+    METHOD("victims", victims),
     METHOD("preempt", action_preempt),
     METHOD("move", action_move),
     METHOD("set_power_cap", action_set_power_cap),

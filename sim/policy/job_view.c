@@ -86,7 +86,7 @@ static void push_options(lua_State *lua, const View *view)
         luaL_error(lua, "job.options is not known until 'score' has ranked them");
         return;
     }
-    view_push_list(view->views, lua, menu->count);
+    lua_createtable(lua, (int)menu->count, 0);
     for (guint i = 0; i < menu->count; i++) {
         view_push_option(view->views, lua, view->task, &menu->choices[i]);
         lua_rawseti(lua, -2, i + 1);

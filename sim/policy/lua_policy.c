@@ -15,11 +15,6 @@ static int read_unset_param(lua_State *lua)
     return 0;
 }
 
-static int refuse_new_param(lua_State *lua)
-{
-    return luaL_error(lua, "params is read-only; keep a policy's state in local variables");
-}
-
 /* A whole number is a Lua integer, unless its default was written with a point. */
 static void push_param(lua_State *lua, const cJSON *value)
 {
@@ -59,9 +54,8 @@ static void bind_params(Host *host, const cJSON *params)
 
     lua_newtable(lua);
     lua_pushlightuserdata(lua, (void *)host->script);
-    luaL_setfuncs(
-        lua, (luaL_Reg[]){{"__index", read_unset_param}, {"__newindex", refuse_new_param}, {NULL}},
-        1);
+    lua_pushcclosure(lua, read_unset_param, 1);
+    lua_setfield(lua, -2, "__index");
     lua_setmetatable(lua, -2);
     host->params = luaL_ref(lua, LUA_REGISTRYINDEX);
 }

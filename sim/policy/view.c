@@ -21,11 +21,17 @@ int view_raise(lua_State *lua, GError *error)
     return luaL_error(lua, "%s", message);
 }
 
+static gboolean is_current(const View *view)
+{
+    return view->kind == VIEW_JOB ? view->task->shape && view->task->job.index == view->stamp
+                                  : view->stamp == view->views->callback;
+}
+
 static const View *current(lua_State *lua, const View *view)
 {
-    if (view->callback != view->views->callback)
-        luaL_error(lua, "this %s was kept from an earlier call; keep its values instead",
-                   kinds[view->kind].name);
+    if (!is_current(view))
+        luaL_error(lua, "this %s was kept %s; keep its values instead", kinds[view->kind].name,
+                   view->kind == VIEW_JOB ? "past its end" : "from an earlier call");
     return view;
 }
 
@@ -33,7 +39,7 @@ const View *view_test(lua_State *lua, int index, ViewKind kind)
 {
     /* Views are the only userdata that a script can get hold of. */
     const View *view = lua_touserdata(lua, index);
-    return view && view->kind == kind && view->callback == view->views->callback ? view : NULL;
+    return view && view->kind == kind && is_current(view) ? view : NULL;
 }
 
 const View *view_check(lua_State *lua, int index, ViewKind kind)
@@ -123,7 +129,8 @@ static int same_subject(lua_State *lua)
 {
     const View *view = lua_touserdata(lua, 1);
     const View *other = lua_touserdata(lua, 2);
-    lua_pushboolean(lua, current(lua, view)->subject == current(lua, other)->subject);
+    lua_pushboolean(lua, view->kind == VIEW_OPTION &&
+                             current(lua, view)->subject == current(lua, other)->subject);
     return 1;
 }
 
@@ -161,20 +168,20 @@ void views_init(Views *views, lua_State *lua, const Policy *policy, guint gpu_co
     *views = (Views){.policy = policy, .gpu_count = gpu_count, .gpus = g_new(guint, gpu_count)};
     for (ViewKind kind = 0; kind < VIEW_KINDS; kind++) {
         views->metatables[kind] = make_metatable(lua, kind);
-        for (guint i = 0; i < RING_SIZE; i++) {
+        for (guint i = 0; kind != VIEW_JOB && i < RING_SIZE; i++) {
             views->rings[kind].views[i] = push_new_view(views, lua, kind);
             views->rings[kind].references[i] = luaL_ref(lua, LUA_REGISTRYINDEX);
         }
     }
-    for (guint i = 0; i < RING_SIZE; i++) {
-        lua_newtable(lua);
-        views->lists.references[i] = luaL_ref(lua, LUA_REGISTRYINDEX);
-    }
+    lua_newtable(lua);
+    views->job_views = luaL_ref(lua, LUA_REGISTRYINDEX);
+    views->tasks = g_ptr_array_new();
 }
 
 void views_clear(Views *views)
 {
     g_free(views->gpus);
+    g_clear_pointer(&views->tasks, g_ptr_array_unref);
 }
 
 void views_begin_callback(Views *views, gboolean may_act)
@@ -201,16 +208,30 @@ static gboolean push_from_ring(Ring *ring, lua_State *lua, guint64 callback)
 static View *push_view(Views *views, lua_State *lua, ViewKind kind)
 {
     Ring *ring = &views->rings[kind];
-    View *view = push_from_ring(ring, lua, views->callback) ? ring->views[ring->next]
-                                                            : push_new_view(views, lua, kind);
-    view->callback = views->callback;
+    /* Callbacks that act ask for views by the hundred, and would bring every kept one back to life.
+     */
+    gboolean recycles = !views->may_act || kind == VIEW_CLUSTER;
+    View *view = recycles && push_from_ring(ring, lua, views->callback)
+                     ? ring->views[ring->next]
+                     : push_new_view(views, lua, kind);
+    view->stamp = views->callback;
     return view;
 }
 
 void view_push_job(Views *views, lua_State *lua, const Task *task)
 {
-    View *view = push_view(views, lua, VIEW_JOB);
-    view->subject = view->task = task;
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, views->job_views);
+    lua_rawgetp(lua, -1, task);
+    View *view = lua_touserdata(lua, -1);
+    if (!view || view->stamp != task->job.index) {
+        lua_pop(lua, 1);
+        view = push_new_view(views, lua, VIEW_JOB);
+        view->stamp = task->job.index;
+        view->subject = view->task = task;
+        lua_pushvalue(lua, -1);
+        lua_rawsetp(lua, -3, task);
+    }
+    lua_replace(lua, -2);
 }
 
 void view_push_option(Views *views, lua_State *lua, const Task *task, const Choice *choice)
@@ -230,19 +251,9 @@ void view_push_cluster(Views *views, lua_State *lua)
     push_view(views, lua, VIEW_CLUSTER)->facts->cluster = query_cluster(views->policy->engine);
 }
 
-void view_push_list(Views *views, lua_State *lua, guint length)
+void view_push_counts(lua_State *lua, const guint *counts, guint length)
 {
-    if (!push_from_ring(&views->lists, lua, views->callback))
-        lua_createtable(lua, (int)length, 0);
-    for (lua_Integer last = (lua_Integer)lua_rawlen(lua, -1); last > length; last--) {
-        lua_pushnil(lua);
-        lua_rawseti(lua, -2, last);
-    }
-}
-
-void view_push_counts(Views *views, lua_State *lua, const guint *counts, guint length)
-{
-    view_push_list(views, lua, length);
+    lua_createtable(lua, (int)length, 0);
     for (guint i = 0; i < length; i++) {
         lua_pushinteger(lua, counts[i]);
         lua_rawseti(lua, -2, i + 1);

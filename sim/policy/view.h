@@ -1,7 +1,8 @@
 /* How a script sees the engine: read-only userdata whose fields are looked up in a table.
  *
- * Views and lists are handed out in turn from small rings, so a decision allocates nothing. A view
- * is good only during the callback that got it, and using one later is an error. */
+ * A job has one view, good until it finishes. Any other view is good only during the callback that
+ * got it. While a policy scores or places, those are handed out in turn from small rings, which
+ * spares the allocations and still catches one that is kept by mistake at its next use. */
 #pragma once
 
 #include <lauxlib.h>
@@ -13,7 +14,7 @@ typedef struct Views Views;
 
 typedef struct {
     ViewKind kind;
-    guint64 callback;
+    guint64 stamp; /* of a job, its index; otherwise the callback that got it */
     Views *views;
     const void *subject; /* a Task, a Choice, or the facts below */
     const Task *task;    /* of a job or an option */
@@ -64,15 +65,16 @@ struct Views {
     gboolean read_beyond_shape;
 
     int metatables[VIEW_KINDS];
-    Ring rings[VIEW_KINDS];
-    Ring lists;
+    Ring rings[VIEW_KINDS]; /* but for jobs */
+    int job_views;          /* by Task */
+    GPtrArray *tasks;       /* room for a list of them */
     guint gpu_count;
     guint *gpus; /* room for a list of them all */
 };
 
 void views_init(Views *views, lua_State *lua, const Policy *policy, guint gpu_count);
 void views_clear(Views *views);
-/* Expires every view that is out. */
+/* Expires every view that is out, but for those of jobs. */
 void views_begin_callback(Views *views, gboolean may_act);
 
 void view_push_job(Views *views, lua_State *lua, const Task *task);
@@ -80,9 +82,7 @@ void view_push_option(Views *views, lua_State *lua, const Task *task, const Choi
 void view_push_gpu(Views *views, lua_State *lua, const GpuFacts *facts);
 void view_push_cluster(Views *views, lua_State *lua);
 
-/* Pushes a list whose first `length` entries the caller must set. */
-void view_push_list(Views *views, lua_State *lua, guint length);
-void view_push_counts(Views *views, lua_State *lua, const guint *counts, guint length);
+void view_push_counts(lua_State *lua, const guint *counts, guint length);
 void view_push_real(lua_State *lua, double value);
 
 /* The view at `index`; NULL where that is anything but a current view of that kind. */

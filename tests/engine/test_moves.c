@@ -83,6 +83,20 @@ static void test_las_lets_a_short_job_past(void)
     g_assert_cmpfloat(case_finish_s(test, 0), ==, 10108);
 }
 
+/* Only a Grace Hopper holds 60 GiB, so the later job on the A100 is no use as a victim. */
+static void test_las_preempts_only_a_job_that_is_in_the_way(void)
+{
+    g_autoptr(Case) test = case_new(1, "las", NULL);
+    NodeGroup small = node_group_flat(test_gpu("a100-40gb"), 1, 400);
+    g_array_append_val(test->cluster->groups, small);
+    case_add_job(test, APP, 0, 10000, 1);
+    case_add_job(test, APP, 1, 10000, 1);
+    case_add_job(test, APP, 4000, 100, 1)->workload.mem_gib = 60;
+    case_run(test);
+    g_assert_cmpfloat(case_start_s(test, 2), ==, 4000);
+    g_assert_cmpuint(case_fate(test, 1)->run_segments, ==, 1);
+}
+
 /* The first runs whole, under MPS, on a slice, and whole again; the second, the middle two. */
 static void test_miso_profiles_then_cuts(void)
 {
@@ -138,6 +152,7 @@ int main(int argc, char **argv)
     g_test_add_func("/moves/kept", test_a_destination_is_kept_for_the_moving_job);
     g_test_add_func("/moves/cap", test_a_lowered_cap_takes_effect_at_once);
     g_test_add_func("/moves/las", test_las_lets_a_short_job_past);
+    g_test_add_func("/moves/las-victims", test_las_preempts_only_a_job_that_is_in_the_way);
     g_test_add_func("/moves/miso", test_miso_profiles_then_cuts);
     g_test_add_func("/moves/budget", test_a_budget_lowers_caps_then_holds_jobs_back);
     g_test_add_func("/moves/budget-split", test_power_aware_spends_a_budget_where_it_buys_work);

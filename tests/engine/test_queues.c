@@ -76,6 +76,20 @@ static void test_easy_keeps_a_slice_for_the_first_job(void)
     assert_starts(test, (double[]){0, 0, 100, 110, 2});
 }
 
+/* The first two would slow each other too much, and a stream of lighter jobs could overlap for
+ * ever. */
+static void test_easy_protects_a_first_job_that_the_policy_holds_back(void)
+{
+    g_autoptr(Case) test = case_new(1, "mps", "max_dilation=1.5");
+    case_add_job(test, "lammps", 0, 100, 1);
+    case_add_job(test, "hotspot", 1, 100, 1);
+    for (guint i = 0; i < 20; i++)
+        case_add_job(test, "faiss-ivf4096", 2 + 50 * i, 200, 1);
+    case_run(test);
+    g_assert_cmpfloat(case_start_s(test, 1), ==, case_finish_s(test, 0));
+    g_assert_cmpfloat(case_start_s(test, 2), >=, case_start_s(test, 1));
+}
+
 static void test_a_policy_may_order_the_queue(void)
 {
     const char *latest_first = scratch_file(
@@ -145,6 +159,7 @@ int main(int argc, char **argv)
     g_test_add_func("/queues/spare-gpus", test_easy_lends_only_the_spare_gpus);
     g_test_add_func("/queues/overdue", test_easy_takes_an_overdue_job_as_ending_now);
     g_test_add_func("/queues/slices", test_easy_keeps_a_slice_for_the_first_job);
+    g_test_add_func("/queues/held-back", test_easy_protects_a_first_job_that_the_policy_holds_back);
     g_test_add_func("/queues/own-order", test_a_policy_may_order_the_queue);
     g_test_add_func("/queues/rejected", test_a_rejected_job_blocks_nobody);
     g_test_add_func("/queues/mmc", test_waits_follow_queueing_theory);

@@ -84,9 +84,10 @@ static void test_the_link_is_shared_among_offloading_jobs(void)
                                    1e-4);
 }
 
-static Case *hot_then_cool(const char *policy, const char *assignment)
+static Case *hot_then_cool(const char *policy, const char *assignment, Micros recut)
 {
     Case *test = case_new(4, policy, assignment);
+    test->cluster->recut = recut;
     for (guint i = 0; i < 28; i++)
         case_add_job(test, i < 14 ? "llmc-tinystories" : "faiss-ivf4096", 0, 1000, 1);
     case_run(test);
@@ -95,8 +96,10 @@ static Case *hot_then_cool(const char *policy, const char *assignment)
 
 static void test_power_aware_avoids_the_throttling_of_tight_packing(void)
 {
-    g_autoptr(Case) packed = hot_then_cool("fixed", "placement=1g.12gb");
-    g_autoptr(Case) aware = hot_then_cool("power-aware", "alpha=0");
+    g_autoptr(Case) packed = hot_then_cool("fixed", "placement=1g.12gb", 0);
+    g_autoptr(Case) aware = hot_then_cool("power-aware", "alpha=0", 0);
+    g_autoptr(Case) slow_to_cut = hot_then_cool("power-aware", "alpha=0", MICROS_PER_S);
+    g_assert_cmpfloat(slow_to_cut->totals.throttled_gpu_s, ==, 0);
     g_assert_cmpfloat(packed->totals.shared_throttled_gpu_s, >, 0);
     g_assert_cmpfloat(aware->totals.throttled_gpu_s, ==, 0);
 }

@@ -59,8 +59,11 @@ static const Mistake mistakes[] = {
      "job 'c': the job needs 2 GPUs, not 1"},
     {1, PLACE("return cluster.tightest(options[1])"), "p.lua:3: call it with a colon"},
     {1, PLACE("cluster:preempt(job)"), "only on_finish, on_timer and on_pass"},
-    {1, "local last\n" PLACE("last = last or job; print(last.id); return options[1]"),
+    {1, "local last\n" PLACE("last = last or options[1]; print(last.sms); return options[1]"),
      "kept from an earlier call"},
+    {1, "local last\n" PLACE("last = last or job; print(last.id); return options[1]"),
+     "kept past its end"},
+    {1, PLACE("return nil, 'later'"), "after nil, expected"},
     {1, ON_PASS("cluster:set_power_cap(0, 5)"), "p.lua:3: GPU 0 takes a cap from 200"},
     {1, ON_PASS("for _, job in ipairs(cluster:jobs()) do cluster:preempt(job) end"),
      "time cannot move on"},
@@ -158,6 +161,15 @@ static void test_forecasts_describe_the_gpu(void)
         "--window :6", "0 4\t1\t72\t48.0\t4\t2\t0\ttrue\ttrue\n");
 }
 
+static void test_a_job_is_one_value_for_its_whole_life(void)
+{
+    assert_prints("local seen = {}\n"
+                  "return { " SCORE
+                  ", place = function(job, options) seen[job] = job.id return options[1] end,\n"
+                  "on_finish = function(job) print(seen[job]) end }",
+                  "", "a\nb\nc\n");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -168,5 +180,6 @@ int main(int argc, char **argv)
     g_test_add_func("/api/parameters", test_parameters_keep_their_types);
     g_test_add_func("/api/hold-back", test_a_refusal_holds_back_the_shape);
     g_test_add_func("/api/forecast", test_forecasts_describe_the_gpu);
+    g_test_add_func("/api/job-identity", test_a_job_is_one_value_for_its_whole_life);
     return g_test_run();
 }

@@ -3,7 +3,7 @@ local twin = ...
 
 local function describe(gpu, stays, cap_w)
   cap_w = cap_w == math.huge and gpu.pool.max_cap_w or cap_w or twin.cap_w(gpu, twin.ceiling_w)
-  local result, here = twin.predict(gpu, stays, cap_w)
+  local result, here = twin.predict(gpu, twin.after_setup(stays), cap_w)
   local facts = {
     number = gpu.number, pool = gpu.pool, jobs = #here, free_sms = twin.free_sms(gpu, stays),
     width = here[1] and here[1].job.gpus or 1, is_kept = twin.is_kept(gpu),
@@ -108,6 +108,24 @@ end
 
 function cluster.waiting(_, count)
   return { table.unpack(twin.queue, 1, math.min(count, #twin.queue)) }
+end
+
+local function fits_without(job, leaving)
+  local staying = twin.filter(twin.stays, function(stay)
+    return not twin.filter(leaving, function(each) return each == stay.job end)[1]
+  end)
+  return twin.filter(job.options, function(option)
+    return twin.fits(option, staying) and twin.budget_can_wake(option, staying)
+  end)[1]
+end
+
+function cluster.victims(_, job, candidates)
+  if not fits_without(job, candidates) then return nil end
+  for i = #candidates, 1, -1 do
+    local others = twin.filter(candidates, function(each) return each ~= candidates[i] end)
+    if fits_without(job, others) then candidates = others end
+  end
+  return candidates
 end
 
 function cluster.preempt(_, job) twin.stop(job) end

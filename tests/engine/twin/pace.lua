@@ -19,6 +19,15 @@ function twin.predict(gpu, stays, cap_w)
   return result, here
 end
 
+-- The stays as they will be once those that are setting up run.
+function twin.after_setup(stays)
+  local later = {}
+  for i, stay in ipairs(stays) do
+    later[i] = stay.phase == "setup" and twin.stay_for(stay.option, stay.gpus, stay.start) or stay
+  end
+  return later
+end
+
 function twin.cap_w(gpu, ceiling_w)
   local cap_w, first = math.max(ceiling_w, gpu.model.min_cap_w), twin.stays_on(gpu)[1]
   for _, member in ipairs(first and first.gpus or { gpu }) do

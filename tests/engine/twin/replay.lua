@@ -108,17 +108,18 @@ local function try_to_start(job, refused)
     refused[job.shape] = not option and not policy.per_job
   end
   if option then begin(option, number and { twin.gpus[number + 1] } or twin.find(option), start) end
-  return option
+  return option, number
 end
 
 local function pass()
   local refused = {}
   for _, job in ipairs(twin.queue) do
-    if not try_to_start(job, refused) and not twin.reservation then
+    local started, wish = try_to_start(job, refused)
+    if not started and not twin.reservation then
       if twin.rule == "fifo" then break end
-      twin.reservation = twin.rule == "easy" and twin.reserve(job)
-      if twin.reservation and twin.reservation.time == twin.now and not refused[job.shape]
-        and not twin.budget_can_wake(job.options[1], twin.stays) then
+      twin.reservation = twin.rule == "easy" and twin.reserve(job, wish)
+      if twin.reservation and twin.reservation.time == twin.now
+        and not twin.budget_can_wake(twin.reservation.options[1], twin.stays) then
         break
       end
     end

@@ -57,20 +57,27 @@ function twin.menu(job)
   return kept
 end
 
-local function first_fits_at(job, time, extra)
+local function any_fits_at(options, time, extra)
   local staying = twin.filter(twin.stays, function(stay) return twin.expected_end(stay) > time end)
-  for _, option in ipairs(job.options) do
+  for _, option in ipairs(options) do
     if twin.fits(option, twin.with(staying, extra)) then return true end
   end
   return false
 end
 
-function twin.reserve(job)
+function twin.reserve(job, wish)
+  local options = {}
+  for i, option in ipairs(type(wish) == "table" and { wish } or job.options) do
+    options[i] = wish ~= "empty" and option or {
+      job = job, pool = option.pool, host = option.host, in_one_node = option.in_one_node,
+      max_jobs = 1, claim_gib = 0, usable_gib = 0,
+    }
+  end
   local times = { twin.now }
   for _, stay in ipairs(twin.stays) do times[#times + 1] = twin.expected_end(stay) end
   table.sort(times)
   for _, time in ipairs(times) do
-    if first_fits_at(job, time) then return { job = job, time = time } end
+    if any_fits_at(options, time) then return { options = options, time = time } end
   end
 end
 
@@ -86,12 +93,12 @@ local function reservation_allows(stay)
   if not reservation then return true end
   local speed = option.speed
   if twin.stays_on(gpu)[1] then
-    local result = twin.predict(gpu, twin.with(twin.stays, stay), gpu.cap_w)
+    local result = twin.predict(gpu, twin.with(twin.after_setup(twin.stays), stay), gpu.cap_w)
     speed = math.min(speed, result[#result].speed)
   end
   local ends = twin.now + twin.recut_us(option) + twin.restart_us(job)
     + twin.micros(job.estimate_us - job.work_us, speed)
-  return ends <= reservation.time or first_fits_at(reservation.job, reservation.time, stay)
+  return ends <= reservation.time or any_fits_at(reservation.options, reservation.time, stay)
 end
 
 function twin.is_kept(gpu)
