@@ -1,0 +1,138 @@
+/* Files of an earlier version still open whole, and outputs lose no key. See README.md. */
+#include "support/csv_rows.h"
+#include "support/files.h"
+#include "support/shell.h"
+#include "support/sweeps.h"
+
+#define STORED "tests/stored/format-1/"
+
+typedef enum { SAME_TYPES, SAME_VALUES } Likeness;
+
+/* `now` may have more keys than `then`, but no fewer. */
+static void assert_keeps(const cJSON *now, const cJSON *then, Likeness likeness, const char *path)
+{
+    if (!now)
+        g_error("%s is gone", path);
+    gboolean same_type = now->type == then->type || (cJSON_IsBool(now) && cJSON_IsBool(then));
+    if (!same_type || (likeness == SAME_VALUES && !then->child && !cJSON_Compare(now, then, TRUE)))
+        g_error("%s was %s, and is %s", path, cJSON_Print(then), cJSON_Print(now));
+    int index = 0;
+    for (const cJSON *part = then->child; part; part = part->next, index++) {
+        g_autofree char *inner = part->string ? g_strdup_printf("%s.%s", path, part->string)
+                                              : g_strdup_printf("%s.%d", path, index);
+        assert_keeps(part->string ? cJSON_GetObjectItemCaseSensitive(now, part->string)
+                                  : cJSON_GetArrayItem(now, index),
+                     part, likeness, inner);
+    }
+}
+
+static void assert_keeps_table(const char *path, const char *stored_path, Likeness likeness)
+{
+    g_autoptr(cJSON) now = csv_rows_read(path);
+    g_autoptr(cJSON) then = csv_rows_read(stored_path);
+    g_assert_nonnull(then->child);
+    assert_keeps(now, then, likeness, stored_path);
+}
+
+static cJSON *read_json(const char *path)
+{
+    cJSON *json = json_read_file(path, NULL);
+    g_assert_nonnull(json);
+    return json;
+}
+
+/* Runs `script` in a fresh copy of the stored files, and gives the copy's path. */
+static const char *in_a_copy(const char *name, const char *script)
+{
+    g_autofree char *whole =
+        g_strconcat("cp -R \"$ROOT\"/" STORED ". .; chmod -R u+w .; ", script, NULL);
+    g_free(shell_output(scratch_path(name), whole));
+    return scratch_path(name);
+}
+
+static void test_trace(void)
+{
+    const char *copy = in_a_copy("trace", "slicesim trace convert jobs.csv --out now.csv");
+    assert_keeps_table(path_within(copy, "now.csv"), STORED "jobs.csv", SAME_VALUES);
+}
+
+static void test_models(void)
+{
+    g_autoptr(cJSON) then = read_json(STORED "models.json");
+    g_autoptr(cJSON) gpus =
+        program_json("list gpus stored-gpu --json --models " STORED "models.json");
+    g_autoptr(cJSON) apps = program_json("list apps solver --json --models " STORED "models.json");
+    assert_keeps(json_at(gpus, "gpus"), json_at(then, "gpus"), SAME_VALUES, "gpus");
+    assert_keeps(json_at(apps, "apps"), json_at(then, "apps"), SAME_VALUES, "apps");
+}
+
+static void test_policy_cluster_and_result(void)
+{
+    const char *copy =
+        in_a_copy("run", "slicesim run jobs.csv --models models.json --cluster cluster.json "
+                         "--policy policy.lua --jobs-out now.csv --json > now.json");
+    g_autoptr(cJSON) now = read_json(path_within(copy, "now.json"));
+    g_autoptr(cJSON) then = read_json(STORED "result.json");
+    assert_keeps(now, then, SAME_TYPES, "result");
+    assert_keeps_table(path_within(copy, "now.csv"), STORED "result.csv", SAME_TYPES);
+
+    const char *const unchanged[] = {"params",         "inputs.trace_hash", "inputs.policy_hash",
+                                     "inputs.options", "inputs.cluster",    "recorded_wait_s",
+                                     "jobs.completed", "jobs.rejected"};
+    for (guint i = 0; i < G_N_ELEMENTS(unchanged); i++)
+        assert_keeps(json_at(now, unchanged[i]), json_at(then, unchanged[i]), SAME_VALUES,
+                     unchanged[i]);
+
+    /* Two hosts draw 150 W each. The first job is moved once, at 10 s to save and 10 s to load. */
+    g_assert_cmpfloat_with_epsilon(json_real_at(now, "energy_kwh.host"),
+                                   0.3 * json_real_at(now, "makespan_s") / 3600, 1e-9);
+    g_autoptr(cJSON) jobs = csv_rows_read(path_within(copy, "now.csv"));
+    g_assert_cmpfloat(csv_real_at(csv_rows_find(jobs, "job_id=train"), "lost_setup_s"), ==, 20);
+}
+
+#define SWEEP_AGAIN "slicesim sweep --spec sweep/spec.json --out now; "
+
+static void test_sweep_runs_again(void)
+{
+    const char *now = path_within(in_a_copy("again", SWEEP_AGAIN), "now");
+    const char *const tables[] = {"trials.csv", "summary.csv", "rankings.csv"};
+    for (guint i = 0; i < G_N_ELEMENTS(tables); i++)
+        assert_keeps_table(path_within(now, tables[i]), path_within(STORED "sweep", tables[i]),
+                           SAME_TYPES);
+
+    /* Only a new version, or new built-in models, may make it a different experiment. */
+    g_autoptr(cJSON) spec = read_json(path_within(now, "spec.json"));
+    g_autoptr(cJSON) then = read_json(STORED "sweep/spec.json");
+    cJSON_DeleteItemFromObject(cJSON_GetObjectItem(then, "identity"), "version");
+    cJSON_DeleteItemFromObject(cJSON_GetObjectItem(then, "identity"), "models");
+    assert_keeps(spec, then, SAME_VALUES, "spec");
+}
+
+/* The stored journal takes the place of a fresh one, whose name fits today's built-in models. */
+static void test_sweep_resumes(void)
+{
+    const char *copy = in_a_copy("resumed", SWEEP_AGAIN "cp sweep/trials/* now/trials/*; "
+                                                        "rm now/*.csv; " SWEEP_AGAIN);
+    g_autoptr(cJSON) now = read_json(path_within(copy, "now/spec.json"));
+    g_autoptr(cJSON) then = read_json(STORED "sweep/spec.json");
+    if (!g_str_equal(json_text_at(now, "identity.version"),
+                     json_text_at(then, "identity.version"))) {
+        program_refuses(2, "different experiment*the version",
+                        "sweep --spec %s/sweep/spec.json --out %s/sweep", copy, copy);
+        return;
+    }
+    g_autofree char *journals = shell_output(copy, "ls now/trials | wc -l");
+    g_assert_cmpstr(journals, ==, "1\n");
+    assert_keeps_table(path_within(copy, "now/trials.csv"), STORED "sweep/trials.csv", SAME_VALUES);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/stored/trace", test_trace);
+    g_test_add_func("/stored/models", test_models);
+    g_test_add_func("/stored/policy-cluster-and-result", test_policy_cluster_and_result);
+    g_test_add_func("/stored/sweep-runs-again", test_sweep_runs_again);
+    g_test_add_func("/stored/sweep-resumes", test_sweep_resumes);
+    return g_test_run();
+}
