@@ -188,7 +188,7 @@ static void add_chart(Page *page, const Panel *panel, const Metric *metric, gboo
 {
     const Spec *spec = panel->summary->grid->spec;
     Extent extent = extent_of(panel, metric, as_ratio);
-    if (!page_shows(metric, extent.most))
+    if (!metric_is_shown(metric, extent.most))
         return;
 
     DisplayUnit unit = as_ratio ? (DisplayUnit){NULL, 1} : page_axis_unit(metric, extent.most);

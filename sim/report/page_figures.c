@@ -25,13 +25,6 @@ DisplayUnit page_axis_unit(const Metric *metric, double largest)
     return display_unit(metric->unit, metric->unit == UNIT_SECONDS ? 0 : largest);
 }
 
-gboolean page_shows(const Metric *metric, double largest)
-{
-    if (metric->prominence == SHOWN_IF_ANY)
-        return largest > 0;
-    return metric->prominence != SHOWN_IN_FILES && !isnan(largest);
-}
-
 static DisplayUnit unit_of_entries(const Metric *metric, const PageEntry *entries, guint count)
 {
     double largest = 0;

@@ -26,9 +26,6 @@ ShortText page_quantity(const Metric *metric, double value);
 /* The unit in which to give an axis the values of `metric`. */
 DisplayUnit page_axis_unit(const Metric *metric, double largest);
 
-/* Whether a page shows `metric`, given the largest of its values. */
-gboolean page_shows(const Metric *metric, double largest);
-
 /* Each section is begun once, and takes one or more sets of entries. `where` ends the titles of a
  * set's charts: "" or ", load=0.8". */
 

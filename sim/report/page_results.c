@@ -147,7 +147,7 @@ static void add_metrics(Page *page, Result *const *results, guint count)
     add_policy_head(page, "lrb", "", results, count);
     for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++) {
         double largest = extreme_value(metric, BETTER_HIGHER, results, count);
-        if (page_shows(metric, largest))
+        if (metric_is_shown(metric, largest))
             add_metric_row(page, metric, display_unit(metric->unit, largest), results, count);
     }
 }

@@ -54,13 +54,6 @@ static double largest_value(const Metric *metric, Result *const *results, guint 
     return largest;
 }
 
-static gboolean is_shown(const Metric *metric, double largest)
-{
-    if (metric->prominence == SHOWN_IF_ANY)
-        return largest > 0;
-    return metric->prominence != SHOWN_IN_FILES && !isnan(largest);
-}
-
 /* The simulated wait that a real one is to be read against; or NULL for any other metric. */
 static const Metric *simulated_twin(const Metric *metric)
 {
@@ -92,7 +85,7 @@ static void append_columns(GString *text, Result *const *results, guint count, g
     text_table_end_row(table);
     for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++) {
         double largest = largest_value(metric, results, count);
-        if (!is_shown(metric, largest))
+        if (!metric_is_shown(metric, largest))
             continue;
         const Metric *twin = simulated_twin(metric);
         DisplayUnit unit =

@@ -34,7 +34,8 @@ static void describe_cluster(GString *text, const Scenario *scenario)
     double capacity_gpu_s =
         micros_to_s(jobs->last_submit - jobs->first_submit) * cluster_spec_gpu_count(cluster->spec);
     if (capacity_gpu_s > 0)
-        g_string_append_printf(text, " The load, in whole GPUs, is %.3g.",
+        g_string_append_printf(text,
+                               " The load, in whole GPUs, is %.3g, counting any rejected jobs.",
                                jobs->demand_gpu_s / capacity_gpu_s);
 }
 
@@ -84,13 +85,18 @@ static void describe_models(GString *text, const Scenario *scenario)
         apps_by_provenance[weakest]++;
     }
 
-    const char *lead =
-        "Speed and power come from models. Applications, by their weakest parameter:";
+    static const char *const by_weakest_parameter[] = {
+        [PROVENANCE_MEASURED] = "measured",
+        [PROVENANCE_PUBLISHED] = "taken from published figures",
+        [PROVENANCE_FITTED] = "fitted to measured or published figures",
+        [PROVENANCE_ASSUMED] = "with some parameters assumed, and any others fitted or published",
+    };
+    const char *lead = "Speed and power come from models of the applications:";
     for (Provenance provenance = 0; provenance <= PROVENANCE_ASSUMED; provenance++) {
         if (apps_by_provenance[provenance] > 0) {
             g_string_append_printf(text, "%s %u %s", lead, apps_by_provenance[provenance],
-                                   provenance_name(provenance));
-            lead = ",";
+                                   by_weakest_parameter[provenance]);
+            lead = ";";
         }
     }
     g_string_append(text, " (see 'slicesim list apps').");

@@ -1,5 +1,7 @@
 #include "trial/metrics.h"
 
+#include <math.h>
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of fields */
 #define TOP(key) #key, NULL, #key, offsetof(Figures, key)
 #define IN(group, key) #group "_" #key, #group, #key, offsetof(Figures, group.key)
@@ -48,6 +50,13 @@ const Metric metrics[METRIC_COUNT] = {
     SPLIT(sm, "SMs"),
     SPLIT(memory, "Memory"),
 };
+
+gboolean metric_is_shown(const Metric *metric, double largest)
+{
+    if (metric->prominence == SHOWN_IF_ANY)
+        return largest > 0;
+    return metric->prominence != SHOWN_IN_FILES && !isnan(largest);
+}
 
 DisplayUnit display_unit(Unit unit, double magnitude)
 {

@@ -62,6 +62,9 @@ static inline double metric_value(const Metric *metric, const Figures *figures)
     return *(const double *)((const char *)figures + metric->offset);
 }
 
+/* Whether text and pages show it, given the largest of its values. */
+gboolean metric_is_shown(const Metric *metric, double largest);
+
 typedef struct {
     const char *name; /* "h"; empty for counts and ratios */
     double size;      /* divide a value by this */

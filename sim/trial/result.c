@@ -10,7 +10,9 @@ const char *warning_gist(WarningKind kind)
                               "energy and the shares of capacity.",
         [WARNING_SLOW_START] = "A few early jobs stretch the makespan, and with it throughput, "
                                "idle energy and the shares of capacity.",
-        [WARNING_REJECTED] = "Rejected jobs add nothing to waits, work or energy.",
+        [WARNING_REJECTED] =
+            "Rejected jobs add nothing to waits or work, but they count in the load, and the "
+            "makespan starts at the first submit even if that job was rejected.",
         [WARNING_REJECTIONS_DIFFER] = "The policies rejected different jobs, so their figures do "
                                       "not describe the same work.",
         [WARNING_WORK_DIFFERS] =

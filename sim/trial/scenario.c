@@ -34,9 +34,8 @@ static gboolean settle(Scenario *scenario, GError **error)
     if (!job_list_fit_to(scenario->jobs, cluster_spec_gpu(spec, 0), cluster_spec_gpu_count(spec),
                          error))
         return FALSE;
-    const JobListSummary *jobs = job_list_summary(scenario->jobs);
-    return score_window_resolve(&options->score_window, jobs->first_submit, jobs->last_submit,
-                                &scenario->scored, error);
+    JobSource jobs = job_list_source(scenario->jobs);
+    return score_window_resolve(&options->score_window, &jobs, &scenario->scored, error);
 }
 
 Scenario *scenario_new(const char *trace_name, const Trace *trace, const Catalog *catalog,

@@ -50,9 +50,32 @@ static Micros edge_time(const WindowEdge *edge, Micros first, Micros last, Micro
     return edge->kind == EDGE_TIME ? edge->time : open;
 }
 
-gboolean score_window_resolve(const ScoreWindow *window, Micros first_submit, Micros last_submit,
-                              ScoredTime *scored, GError **error)
+static Micros submit_of(const JobSource *jobs, guint index)
 {
+    Job job;
+    jobs->get(jobs->self, index, &job);
+    return job.submit;
+}
+
+/* The first submit at or after `from`; or else the last of all. */
+static Micros next_submit(const JobSource *jobs, Micros from)
+{
+    guint low = 0;
+    for (guint high = jobs->count - 1; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (submit_of(jobs, middle) < from)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return submit_of(jobs, low);
+}
+
+gboolean score_window_resolve(const ScoreWindow *window, const JobSource *jobs, ScoredTime *scored,
+                              GError **error)
+{
+    Micros first_submit = submit_of(jobs, 0);
+    Micros last_submit = submit_of(jobs, jobs->count - 1);
     gboolean has_percent = window->from.kind == EDGE_PERCENT || window->to.kind == EDGE_PERCENT;
     if (has_percent && first_submit == last_submit)
         return fail_input(error, "--score-window: all jobs are submitted at once, so there is no "
@@ -60,8 +83,8 @@ gboolean score_window_resolve(const ScoreWindow *window, Micros first_submit, Mi
     scored->from = edge_time(&window->from, first_submit, last_submit, MICROS_NONE);
     scored->to = edge_time(&window->to, first_submit, last_submit, MICROS_NEVER);
     scored->submit_before = scored->to + (window->to.percent == 100);
-    if (scored->from >= scored->to || scored->from > last_submit ||
-        scored->submit_before <= first_submit)
+    if (scored->from >= scored->to ||
+        !scored_time_has_submit(scored, next_submit(jobs, scored->from)))
         return fail_input(error,
                           "--score-window: no job is submitted in %s; submits run from %.15g s to "
                           "%.15g s",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/setting.h"
+#include "trace/job.h"
 
 typedef struct {
     enum { EDGE_OPEN, EDGE_TIME, EDGE_PERCENT } kind;
@@ -22,8 +23,9 @@ typedef struct {
     Micros submit_before; /* `to`, or just past it, so that 100% takes in the last job */
 } ScoredTime;
 
-gboolean score_window_resolve(const ScoreWindow *window, Micros first_submit, Micros last_submit,
-                              ScoredTime *scored, GError **error);
+/* Refuses a window in which none of `jobs` is submitted. */
+gboolean score_window_resolve(const ScoreWindow *window, const JobSource *jobs, ScoredTime *scored,
+                              GError **error);
 
 static inline gboolean scored_time_has_submit(const ScoredTime *scored, Micros submit)
 {

@@ -195,6 +195,7 @@ static void test_bad_options(void)
         {"--score-window 90%:10%", "FROM must come before TO"},
         {"--score-window 10%:120%", "is not a range"},
         {"--score-window 3d:4d", "no job is submitted in 3d:4d"},
+        {"--score-window 41:80", "no job is submitted in 41:80"},
         {"--score-window 10%: --load batch", "no span"},
     };
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++)
