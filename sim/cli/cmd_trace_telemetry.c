@@ -129,7 +129,8 @@ static gboolean run(const Command *command, char **arguments, GError **error)
     if (!command_parse(command, groups, arguments, error) ||
         !check_options(&options, arguments[0], error))
         return FALSE;
-    g_autoptr(Input) input = input_open(arguments[0], error);
+    g_autoptr(Output) output = output_open(options.out_path, error);
+    g_autoptr(Input) input = output ? input_open(arguments[0], error) : NULL;
     g_autoptr(Telemetry) telemetry = input ? telemetry_read(input, &options.log, error) : NULL;
     if (!telemetry)
         return FALSE;
@@ -148,7 +149,8 @@ static gboolean run(const Command *command, char **arguments, GError **error)
     }
     for (guint i = 0; options.shape != SHAPE_TABLE && i < telemetry->warnings->len; i++)
         fprintf(stderr, "Warning: %s\n", (const char *)telemetry->warnings->pdata[i]);
-    return output_save(options.out_path, text->str, error);
+    output_write(output, text->str, text->len);
+    return output_commit(output, error);
 }
 
 const Command command_trace_telemetry = {

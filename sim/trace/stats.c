@@ -7,6 +7,8 @@
 /* An end of the trace is thin where it takes this share of the span to submit 1% of the jobs. */
 #define THIN_END_SHARE 0.1
 
+enum { FEW_PERIODS = 6 };
+
 const guint stats_percentiles[PERCENTILE_COUNT] = {0, 25, 50, 75, 95, 99, 100};
 const char *const stats_size_classes[SIZE_CLASS_COUNT] = {"<1",  "1",    "2",     "3-4",
                                                           "5-8", "9-16", "17-32", ">32"};
@@ -72,14 +74,15 @@ static void count_job(TraceStats *stats, const StoredJob *job)
     }
 }
 
-/* The shortest round length of which MOST_PERIODS cover the submits. */
+/* The shortest round length that covers the submits in few enough periods. */
 static void choose_periods(TraceStats *stats)
 {
     static const Micros round_s[] = {1,     10,    60,    600,   1800,   3600,
                                      10800, 21600, 43200, 86400, 172800, 604800};
     Micros first = stats->summary.first_submit, last = stats->summary.last_submit;
+    Micros most = CLAMP(stats->summary.count, FEW_PERIODS, MOST_PERIODS);
     Micros length = MICROS_PER_S;
-    for (guint i = 1; last / length - first / length >= MOST_PERIODS; i++)
+    for (guint i = 1; last / length - first / length >= most; i++)
         length = i < G_N_ELEMENTS(round_s) ? round_s[i] * MICROS_PER_S : 2 * length;
     stats->period_length = length;
     stats->first_period = first / length * length;

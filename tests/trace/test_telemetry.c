@@ -68,6 +68,8 @@ static void test_no_header_no_units_and_cut_short(void)
 
 static void test_refusals(void)
 {
+    program_refuses(2, "no/such/out.csv: cannot write",
+                    "trace telemetry absent.log --out no/such/out.csv");
     program_refuses(2, "pick it with --device",
                     "trace telemetry " SAMPLES "smi.csv --as measurement --app a --gpu g");
     program_refuses(2, "unknown --device '7'", "trace telemetry " SAMPLES "smi.csv --device 7");
