@@ -1,10 +1,9 @@
 /* Where trials run, and what interrupts them, never changes the results. */
-#include <gio/gio.h>
 #include <glib/gstdio.h>
 
 #include "support/csv_rows.h"
 #include "support/files.h"
-#include "support/program.h"
+#include "support/shell.h"
 #include "support/sweeps.h"
 
 #define EXPERIMENT                                                                                 \
@@ -40,14 +39,6 @@ static guint journal_lines(const char *folder)
     return count;
 }
 
-/* Runs a shell line in which "$0" is the program. */
-static GSubprocess *start_shell(const char *line)
-{
-    const char *program = g_getenv("SLICESIM");
-    return g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_PIPE,
-                            NULL, "sh", "-c", line, program ? program : "build/slicesim", NULL);
-}
-
 static void test_threads(void)
 {
     const char *folder = scratch_path("threads");
@@ -70,13 +61,11 @@ static void test_shards(void)
 static void test_shards_at_once(void)
 {
     const char *folder = scratch_path("together");
-    g_autofree char *line = g_strdup_printf("for i in 0 1 2; do \"$0\" sweep %s " EXPERIMENT
+    g_autofree char *line = g_strdup_printf("for i in 0 1 2; do slicesim sweep %s " EXPERIMENT
                                             " --shard $i/3 --out %s & done; wait",
                                             sweep_trace(), folder);
-    g_autoptr(GSubprocess) shell = start_shell(line);
-    g_autofree char *errors = NULL;
-    g_assert_true(g_subprocess_communicate_utf8(shell, NULL, NULL, NULL, &errors, NULL));
-    g_assert_cmpstr(errors, ==, "");
+    g_autoptr(ProgramRun) shards = shell_finish(shell_start(".", line));
+    g_assert_cmpstr(shards->err, ==, "");
     assert_same_tables(folder, reference());
 }
 
@@ -90,8 +79,8 @@ static void test_killed(void)
     const char *folder = scratch_path("killed");
     g_autofree char *command = g_strdup_printf(
         "sweep %s --gpus 4 --policies exclusive,%s --seeds 3 --threads 1", sweep_trace(), policy);
-    g_autofree char *line = g_strdup_printf("exec \"$0\" %s --out %s", command, folder);
-    g_autoptr(GSubprocess) sweep = start_shell(line);
+    g_autofree char *line = g_strdup_printf("exec slicesim %s --out %s", command, folder);
+    g_autoptr(GSubprocess) sweep = shell_start(".", line);
     for (guint waited_ms = 0; journal_lines(folder) < 3; waited_ms += 10) {
         g_assert_cmpuint(waited_ms, <, 60000);
         g_usleep(10000);
@@ -112,12 +101,10 @@ static void test_full_disk(void)
 {
     const char *folder = scratch_path("full");
     g_autofree char *line = g_strdup_printf(
-        "ulimit -f 8; exec \"$0\" sweep %s " EXPERIMENT " --out %s", sweep_trace(), folder);
-    g_autoptr(GSubprocess) sweep = start_shell(line);
-    g_autofree char *errors = NULL;
-    g_assert_true(g_subprocess_communicate_utf8(sweep, NULL, NULL, NULL, &errors, NULL));
-    g_assert_cmpint(g_subprocess_get_exit_status(sweep), ==, 1);
-    assert_matches(errors, "*cannot write*the same command runs the rest*");
+        "ulimit -f 4; exec slicesim sweep %s " EXPERIMENT " --out %s", sweep_trace(), folder);
+    g_autoptr(ProgramRun) sweep = shell_finish(shell_start(".", line));
+    g_assert_cmpint(sweep->status, ==, 1);
+    assert_matches(sweep->err, "*cannot write*the same command runs the rest*");
     g_assert_cmpuint(journal_lines(folder), >, 0);
     g_assert_false(g_file_test(path_within(folder, "trials.csv"), G_FILE_TEST_EXISTS));
 
