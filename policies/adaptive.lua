@@ -35,6 +35,7 @@ end
 ---@type Policy
 return {
   about = "Fast slices on an empty cluster and dense ones on a full one, with nothing to tune",
+  max_refusals = 16,
 
   score = function(_, option)
     if option.kind == "mig" or option.kind == "full" then return option.speed end

@@ -76,6 +76,8 @@ return {
     return option.kind == "full" and 2 or 1
   end,
 
+  max_refusals = 16,
+
   -- A job starts from the queue only on a GPU of its own. Otherwise it joins one in on_pass.
   place = function(job, options) return options[1].kind == job.options[1].kind and options[1] end,
 

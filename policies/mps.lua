@@ -28,6 +28,7 @@ return {
   -- `full` serves jobs on several GPUs, and those that leave no room for a context.
   placements = { "mps", "full" },
   wait_for = "best-per-pool",
+  max_refusals = 16,
   score = function(_, option) return option.kind == "mps" and 1 or 0 end,
 
   place = function(_, options, cluster, params)

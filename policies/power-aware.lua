@@ -68,6 +68,7 @@ return {
     candidates = { default = 8, min = 1, help = "How many of the tightest GPUs to compare" },
   },
   wait_for = "best-per-pool",
+  max_refusals = 16,
 
   score = function(_, option, params)
     if option.kind == "mig" then

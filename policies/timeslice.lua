@@ -6,6 +6,7 @@ return {
   -- `full` serves jobs on several GPUs, and those that leave no room for a context.
   placements = { "timeslice", "full" },
   wait_for = "best-per-pool",
+  max_refusals = 16,
   score = function(_, option) return option.kind == "timeslice" and 1 or 0 end,
 
   place = function(_, options, cluster, params)

@@ -17,6 +17,7 @@
 ---@field placements? string[]|fun(params: Params): string[]
 ---@field wait_for? "best"|"best-per-pool"|"any"
 ---@field per_job? boolean refusing a job does not hold back others of its shape
+---@field max_refusals? integer after which a pass ends
 ---@field clairvoyant? boolean may read durations
 ---@field score fun(job: Job, option: Option, params: Params): number?
 ---@field place? Place returns an option, then perhaps a GPU or a list of them, then a MIG start

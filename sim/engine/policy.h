@@ -27,6 +27,7 @@ struct Policy {
     const char *const *placements; /* NULL for the default ones */
     WaitFor wait_for;
     gboolean per_job;    /* refusing a job does not hold back others of its shape */
+    guint max_refusals;  /* after which a pass ends */
     Micros timer_period; /* 0 for none */
 
     /* Sets each choice's score. Sets `only_this_job` where they may differ for jobs of its shape.

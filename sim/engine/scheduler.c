@@ -22,6 +22,7 @@ static gboolean ask_policy(Engine *engine, Task *task, Spot *spot, Wish *wish, G
     Policy *policy = engine->policy;
     if (!policy->place(policy, task, fitting, count, spot, wish, error))
         return FALSE;
+    engine->refusals += !spot->choice;
     if (!spot->choice && !policy->per_job)
         task->shape->refused_in_pass = engine->pass;
     return TRUE;
@@ -132,7 +133,7 @@ static gboolean look_past(Engine *engine, const Task *first, Wish wish, GError *
 {
     guint count = gather_candidates(engine, first, wish);
     Task **candidates = (Task **)engine->candidates->pdata;
-    while (count > 0) {
+    while (count > 0 && engine->refusals < engine->policy->max_refusals) {
         guint at = earliest_of(candidates, count);
         Task *task = candidates[at];
         const Lane *lane = task->lane;
@@ -149,6 +150,7 @@ static gboolean look_past(Engine *engine, const Task *first, Wish wish, GError *
 gboolean scheduler_pass(Engine *engine, GError **error)
 {
     engine->pass++;
+    engine->refusals = 0;
     Task *first = NULL;
     Wish wish = {0};
     do {

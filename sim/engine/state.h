@@ -15,6 +15,7 @@ struct Engine {
     Policy *policy;
     Micros now;
     guint64 pass;
+    guint refusals; /* by the policy, in this pass */
 
     Cluster cluster;
     GPtrArray *claim_classes;

@@ -147,6 +147,19 @@ static gboolean read_wait_for(Host *host, GError **error)
     return fail_at_key(host, "wait_for", error);
 }
 
+static gboolean read_max_refusals(Host *host, GError **error)
+{
+    gboolean is_given = definition_get(host->lua, -1, "max_refusals") != LUA_TNIL;
+    double most = is_given ? lua_tonumber(host->lua, -1) : INFINITY;
+    lua_pop(host->lua, 1);
+    if (!(most >= 1)) {
+        error_set(error, SIM_ERROR_INPUT, "'max_refusals' must be at least 1");
+        return fail_at_key(host, "max_refusals", error);
+    }
+    host->policy.max_refusals = (guint)MIN(most, G_MAXUINT);
+    return TRUE;
+}
+
 static gboolean read_flag(lua_State *lua, const char *key)
 {
     definition_get(lua, -1, key);
@@ -173,7 +186,7 @@ Policy *lua_policy_new(const PolicyScript *script, const cJSON *params, const Cl
     host_bind_callbacks(host);
     bind_params(host, params);
     if (!read_wait_for(host, error) || !read_placements(host, cluster, error) ||
-        !read_timer(host, error))
+        !read_timer(host, error) || !read_max_refusals(host, error))
         return NULL;
     return g_steal_pointer(&policy);
 }

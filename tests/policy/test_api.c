@@ -144,7 +144,10 @@ static void test_a_refusal_holds_back_the_shape(void)
     g_autofree char *by_shape = g_strconcat("return { " SCORE ", ", rule, NULL);
     g_autofree char *by_job = g_strconcat("return { " SCORE ", per_job = true, ", rule, NULL);
     assert_prints(by_shape, "--queue greedy", "7.0\n");
+    g_autofree char *impatient =
+        g_strconcat("return { " SCORE ", per_job = true, max_refusals = 1, ", rule, NULL);
     assert_prints(by_job, "--queue greedy", "6.0\n");
+    assert_prints(impatient, "--queue greedy", "7.0\n");
 }
 
 /* One 3g.48gb at 4 leaves positions 0 to 3: four 1g.12gb, or two 2g.24gb. */

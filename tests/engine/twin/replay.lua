@@ -105,6 +105,7 @@ local function try_to_start(job, refused)
   local option, number, start = fitting[1], nil, nil
   if option and policy.place then
     option, number, start = policy.place(job, fitting, twin.cluster(), params)
+    refused.count = refused.count + (option and 0 or 1)
     refused[job.shape] = not option and not policy.per_job
   end
   if option then begin(option, number and { twin.gpus[number + 1] } or twin.find(option), start) end
@@ -112,8 +113,9 @@ local function try_to_start(job, refused)
 end
 
 local function pass()
-  local refused = {}
+  local refused = { count = 0 }
   for _, job in ipairs(twin.queue) do
+    if refused.count == policy.max_refusals then break end
     local started, wish = try_to_start(job, refused)
     if not started and not twin.reservation then
       if twin.rule == "fifo" then break end
