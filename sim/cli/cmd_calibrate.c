@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "cli/model_query.h"
 #include "model/model_file.h"
+#include "report/page_charts.h"
 
 typedef struct {
     const char *out, *report, *gpu, *source;
@@ -98,7 +99,7 @@ static gboolean calibrate_files(const CalibrateOptions *options, char **paths,
     if (!all_series)
         return FALSE;
     g_autoptr(Output) report = options->report ? output_open(options->report, error) : NULL;
-    if (options->report && !report)
+    if (options->report && (!report || !chart_folder_check(options->report, error)))
         return FALSE;
     if (options->infer_footprints)
         measurements_infer_footprints(all_series);

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,7 +91,9 @@ gboolean command_parse(const Command *command, const SettingGroup *groups, char 
 {
     if (asks_for_help(arguments)) {
         print_help(command, groups);
-        exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+        if (flush_results(error))
+            exit(EXIT_SUCCESS);
+        return FALSE;
     }
     char **operand = arguments;
     gboolean options_ended = FALSE;
@@ -110,4 +113,10 @@ void print_json(const cJSON *value)
 {
     g_autofree char *text = json_format(value);
     fputs(text, stdout);
+}
+
+gboolean flush_results(GError **error)
+{
+    return (fflush(stdout) == 0 && !ferror(stdout)) ||
+           fail_run(error, "standard output: cannot write: %s", g_strerror(errno));
 }

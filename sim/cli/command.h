@@ -25,3 +25,5 @@ gboolean command_parse(const Command *command, const SettingGroup *groups, char 
                        GError **error);
 
 void print_json(const cJSON *value);
+/* Fails if anything printed so far did not reach standard output. */
+gboolean flush_results(GError **error);

@@ -1,5 +1,4 @@
 /* Finds the command that the arguments name, runs it, and turns its error into an exit status. */
-#include <errno.h>
 #include <gsl/gsl_errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,12 +85,6 @@ static gboolean dispatch(const GPtrArray *commands, char **words, GError **error
         return words[1] || fail_input(error, "name one of these commands");
     }
     return fail_unknown(error, "command", names_a_family ? two_words : words[0], names);
-}
-
-static gboolean flush_results(GError **error)
-{
-    return (fflush(stdout) == 0 && !ferror(stdout)) ||
-           fail_run(error, "standard output: cannot write: %s", g_strerror(errno));
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "plan/snapshot_taker.h"
+#include "report/page_charts.h"
 #include "report/progress.h"
 #include "report/recorder.h"
 #include "trial/trial.h"
@@ -101,7 +102,8 @@ static gboolean open_outputs(Replays *replays, const ReplayRequest *request, GEr
         if (!open_output(&replays->outputs[i], output_settings[i].name, request->files[i], taken,
                          input_count, error))
             return FALSE;
-    return open_output(&replays->snapshot_output, "snapshot-out", request->snapshot_file, taken,
+    return chart_folder_check(request->files[REPLAY_FILE_COUNT - 1], error) &&
+           open_output(&replays->snapshot_output, "snapshot-out", request->snapshot_file, taken,
                        input_count, error);
 }
 

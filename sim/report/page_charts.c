@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/output.h"
@@ -67,6 +68,16 @@ char *chart_folder_for(const char *page_path)
     return g_strdup_printf("%.*s-charts", (int)length, page_path);
 }
 
+gboolean chart_folder_check(const char *page_path, GError **error)
+{
+    g_autofree char *folder = page_path ? chart_folder_for(page_path) : NULL;
+    if (!folder || !g_file_test(folder, G_FILE_TEST_EXISTS))
+        return TRUE;
+    g_autofree char *inside = g_build_filename(folder, ".", NULL);
+    return g_access(inside, W_OK) == 0 ||
+           fail_input(error, "%s: cannot write the charts there: %s", folder, g_strerror(errno));
+}
+
 static gboolean is_our_chart(const char *path)
 {
     if (!g_str_has_suffix(path, ".svg") || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -87,17 +98,37 @@ static void remove_stale_charts(const GArray *files, const char *folder)
     }
 }
 
+/* Writes them all before it commits any. */
+static gboolean save_together(const ChartFile *files, guint count, const char *folder,
+                              GError **error)
+{
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)output_free);
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *path = g_build_filename(folder, files[i].file_name, NULL);
+        Output *output = output_open(path, error);
+        if (!output)
+            return FALSE;
+        g_ptr_array_add(outputs, output);
+        output_write(output, files[i].svg, strlen(files[i].svg));
+        if (!output_flush(output, error))
+            return FALSE;
+    }
+    for (guint i = 0; i < count; i++)
+        if (!output_commit(outputs->pdata[i], error))
+            return FALSE;
+    return TRUE;
+}
+
 gboolean chart_files_save(const GArray *files, const char *folder, GError **error)
 {
+    enum { MOST_OPEN_FILES = 500 }; /* half of a process's usual limit */
     if (files->len > 0 && g_mkdir_with_parents(folder, 0777) != 0)
         return fail_run(error, "%s: cannot make a folder for the charts: %s", folder,
                         g_strerror(errno));
-    for (guint i = 0; i < files->len; i++) {
-        const ChartFile *file = &g_array_index(files, ChartFile, i);
-        g_autofree char *path = g_build_filename(folder, file->file_name, NULL);
-        if (!output_save(path, file->svg, error))
+    for (guint first = 0; first < files->len; first += MOST_OPEN_FILES)
+        if (!save_together(&g_array_index(files, ChartFile, first),
+                           MIN(files->len - first, MOST_OPEN_FILES), folder, error))
             return FALSE;
-    }
     remove_stale_charts(files, folder);
     return TRUE;
 }

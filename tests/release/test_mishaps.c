@@ -25,7 +25,7 @@ static const Writer writers[] = {
     {"compare $in --jobs-out $out", TRACE, TRUE},
     {"trace convert $in --out $out", TRACE, TRUE},
     {"trace generate --out $out"},
-    {"trace telemetry $in --out $out", "$ROOT/tests/trace/samples/smi.csv"},
+    {"trace telemetry $in --out $out", "$ROOT/tests/trace/samples/smi.csv", TRUE},
     {"calibrate $in --out $out", "$ROOT/models/measurements/nos.csv", TRUE},
     {"calibrate $in --out other.json --report $out", "$ROOT/models/measurements/nos.csv"},
     {"pack $in --mig-parted $out", "$ROOT/experiments/packing/example.json"},
@@ -84,10 +84,34 @@ static void test_bad_path(void)
     }
 }
 
+static void test_bad_chart_folder(void)
+{
+    const Writer reports[] = {
+        {"run $in --report $out", "missing.csv"},
+        {"calibrate $in --out other.json --report $out", "$ROOT/models/measurements/nos.csv"}};
+    for (guint i = 0; i < G_N_ELEMENTS(reports); i++)
+        assert_ends(start(&reports[i], "touch result-charts"), 2, "result-charts: cannot write*");
+}
+
+/* Each chart in turn leads to a full device, so some failures come after others were written. */
+static void test_one_failure_replaces_no_chart(void)
+{
+    g_autofree char *contents =
+        shell_output(scratch_path("charts"),
+                     "report() { slicesim run " TRACE " --report r.html >/dev/null; }; report\n"
+                     "for chart in r-charts/*; do\n"
+                     "  for each in r-charts/*; do rm $each; echo earlier > $each; done\n"
+                     "  ln -sf /dev/full $chart; report && exit 1\n"
+                     "  find r-charts -type f -exec cat {} +\n"
+                     "done | sort -u");
+    g_assert_cmpstr(contents, ==, "earlier\n");
+}
+
 static void test_closed_pipe(void)
 {
     static const char *const lines[] = {
         "--help",
+        "run --help",
         "run $in",
         "compare $in --json",
         "sweep $in --policies mig --out sweep",
@@ -162,6 +186,8 @@ int main(int argc, char **argv)
     g_test_add_func("/mishaps/full-disk", test_full_disk);
     g_test_add_func("/mishaps/one-failure-replaces-no-file", test_one_failure_replaces_no_file);
     g_test_add_func("/mishaps/bad-path", test_bad_path);
+    g_test_add_func("/mishaps/bad-chart-folder", test_bad_chart_folder);
+    g_test_add_func("/mishaps/one-failure-replaces-no-chart", test_one_failure_replaces_no_chart);
     g_test_add_func("/mishaps/closed-pipe", test_closed_pipe);
     g_test_add_func("/mishaps/interrupted", test_interrupted);
     g_test_add_func("/mishaps/named-drafts-are-discarded", test_named_drafts_are_discarded);
