@@ -12,8 +12,9 @@ static void note_change(Watcher *watcher, const Gpu *gpu)
 void cluster_touch(const Gpu *gpu)
 {
     const Pool *pool = gpu->pool;
-    /* In a flat pool no index looks at the GPUs that follow a lead. */
-    guint count = pool->flat ? 1 : gpu->width;
+    /* In a flat pool no index holds a GPU that follows a lead, or a vacant one. So followers
+     * need no report, unless they may be kept for a moving job. */
+    guint count = pool->flat && pool->kept_count == 0 ? 1 : gpu->width;
     for (guint i = 0; i < count; i++) {
         const Gpu *member = i == 0 ? gpu : gpu + (gpu->tenants->spot.gpus[i] - gpu->id);
         for (guint w = 0; w < pool->watchers->len; w++)
@@ -57,6 +58,7 @@ void cluster_keep(Gpu *gpu, int change)
     if (!gpu_is_busy(gpu) && gpu->incoming == 0)
         leave_vacant_set(gpu);
     gpu->incoming += change;
+    gpu->pool->kept_count += change;
     if (!gpu_is_busy(gpu) && gpu->incoming == 0)
         join_vacant_set(gpu);
     cluster_touch(gpu);

@@ -75,6 +75,7 @@ struct Pool {
 
     Bitset vacant;
     guint vacant_count;
+    guint kept_count;          /* the sum of its GPUs' `incoming` */
     Bitset *nodes_with_vacant; /* [n]: nodes with at least n, for n from 2 to widest_node */
     GPtrArray *watchers;
 

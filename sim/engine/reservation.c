@@ -103,7 +103,8 @@ static const Heap *ready_nodes(const Cluster *cluster, ClaimClass *class)
     guint id = 0;
     while (watcher_take(class->ready_watcher, &id)) {
         const Node *node = &cluster->nodes[id];
-        if (pool->flat && !node->gpus->tenants)
+        if (pool->flat &&
+            (bitset_has(&pool->vacant, node->gpus->id) || node->gpus->lead != node->gpus))
             heap_remove(&class->ready_nodes, id);
         else
             heap_set(&class->ready_nodes, id, first_offer_time(node, &class->weakest));

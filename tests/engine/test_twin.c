@@ -76,9 +76,10 @@ static void add_random_jobs(Case *test, GRand *random, gboolean with_host_needs)
     int submit_s = 0;
     for (guint i = 0; i < JOBS; i++) {
         submit_s += mean_gap_s * g_rand_int_range(random, 0, 3);
-        Job *job = case_add_job(test, apps[g_rand_int_range(random, 0, 13)]->name, submit_s,
-                                20 * g_rand_int_range(random, 1, 20),
-                                widths[g_rand_int_range(random, 0, G_N_ELEMENTS(widths))]);
+        const char *app = apps[g_rand_int_range(random, 0, 13)]->name;
+        int duration_s = 20 * g_rand_int_range(random, 1, 20);
+        guint width = widths[g_rand_int_range(random, 0, G_N_ELEMENTS(widths))];
+        Job *job = case_add_job(test, app, submit_s, duration_s, width);
         if (g_rand_int_range(random, 0, 4) == 0)
             job->workload.mem_gib = g_rand_double_range(random, 1, 110) * g_rand_double(random);
         if (g_rand_int_range(random, 0, 8) == 0)
