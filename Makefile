@@ -2,7 +2,20 @@
 
 BUILD   ?= build
 PREFIX  ?= /usr/local
-CFLAGS  ?= -O2 -g
+
+# A replay is many small functions in many files, and inlining across them saves up to a third. The
+# objects hold machine code too, so that tests link without that wait.
+ifeq ($(origin CFLAGS),undefined)
+CFLAGS := -O2 -g -fno-plt
+LTO    := -flto=auto -ffat-lto-objects
+LTO    := $(shell $(CC) $(LTO) -Werror -fsyntax-only -x c /dev/null 2>/dev/null && echo $(LTO))
+override LDFLAGS += $(if $(LTO),-fno-lto)
+endif
+
+# Every core, unless `clean` has to finish before something else starts.
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 1)
+endif
 
 PACKAGES := glib-2.0 gio-2.0 gio-unix-2.0 libcjson gsl lua5.4
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
@@ -49,16 +62,19 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
 $(PROGRAM): $(call objects_of,$(CLI_SOURCES)) $(LIBRARY)
 	@echo LINK $@
-	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIBRARY) $(LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) $(LTO) -o $@ $(filter %.o,$^) $(LIBRARY) $(LIBS)
 
 $(LIBRARY): $(call objects_of,$(LIBRARY_SOURCES)) $(BUILD)/gen/builtin.o
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
+$(foreach module,base model trace engine policy trial,$(BUILD)/obj/sim/$(module)/%.o): \
+    INLINING = $(LTO)
+
 $(BUILD)/obj/%.o: %.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo CC $<
-	@$(CC) $(LANGUAGE) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(LANGUAGE) $(CFLAGS) $(INLINING) -MMD -MP -c -o $@ $<
 
 # Generated lists are replaced only when they change, so that nothing is rebuilt needlessly.
 keep_if_same = cmp -s $@.new $@ && rm $@.new || mv $@.new $@
