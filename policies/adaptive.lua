@@ -50,6 +50,8 @@ return {
     local all_options = job.options
     if #all_options == #options then return option end
     local ideal, ideal_cost = cheapest(all_options, price)
+    -- What it would leave empty on another pool cannot be cut into the denser slices it wants.
+    if ideal.pool ~= option.pool and ideal.speed <= option.speed then return option end
     local slack = SLACK + SLACK_UNDER_PRESSURE * waiting_per_gpu / (1 + waiting_per_gpu)
     if cost <= ideal_cost * (1 + slack) then return option end
     return nil, ideal

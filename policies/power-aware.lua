@@ -20,7 +20,8 @@ end
 ---@param cluster Cluster
 local function spend_budget(cluster)
   if not cluster.power_budget_w then return end
-  local steps, spare_w = {}, cluster.power_budget_w - cluster.idle_power_w
+  -- A trifle more, so that rounding never costs a whole watt.
+  local steps, spare_w = {}, cluster.power_budget_w - cluster.idle_power_w + 1e-8
   for _, gpu in ipairs(cluster:busy()) do spare_w = spare_w - list_steps(cluster, gpu, steps) end
   table.sort(steps, function(a, b) return a.worth > b.worth end)
 

@@ -34,7 +34,7 @@ static char *draft_name(const Output *output)
 {
     g_autofree char *folder = g_path_get_dirname(output->target);
     g_autofree char *unique = g_uuid_string_random();
-    return g_strdup_printf("%s/.slicesim-%s", folder, unique);
+    return g_strdup_printf("%s/" OUTPUT_DRAFT_PREFIX "%s", folder, unique);
 }
 
 static int open_draft(Output *output)

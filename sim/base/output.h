@@ -5,6 +5,9 @@
 
 #include <glib.h>
 
+/* How the name of a draft begins, where it has one. */
+#define OUTPUT_DRAFT_PREFIX ".slicesim-"
+
 typedef struct Output Output;
 
 /* Open outputs before long work: a bad path is found here. */

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/output.h"
+
 /* SIG_IGN would do the same, but child processes would inherit it. */
 static void let_write_fail(G_GNUC_UNUSED int signal_number)
 {
@@ -24,7 +26,7 @@ static void discard_named_drafts(void)
                 *digit++ = (char)('0' + descriptor / power % 10);
         *digit = '\0';
         const char *name = readlink(link, path, sizeof path - 1) > 0 ? strrchr(path, '/') : NULL;
-        if (name && strncmp(name, "/.slicesim-", strlen("/.slicesim-")) == 0)
+        if (name && strncmp(name + 1, OUTPUT_DRAFT_PREFIX, strlen(OUTPUT_DRAFT_PREFIX)) == 0)
             unlink(path);
     }
 }
