@@ -138,8 +138,8 @@ static gboolean check_power_and_energy(const Engine *engine, GError **error)
         return fail_run(error, "the GPUs draw %g W, over the budget", power_w);
 
     double energy_j = engine->ended_jobs_energy_j;
-    for (guint i = 0; i < engine->every_task->len; i++) {
-        const Task *task = engine->every_task->pdata[i];
+    for (guint i = 0; i < engine->tasks.all->len; i++) {
+        const Task *task = engine->tasks.all->pdata[i];
         energy_j += task->state == TASK_ENDED ? 0 : task->energy_j;
     }
     return is_close(energy_j, engine->unscored_energy_j, 0) ||

@@ -1,6 +1,7 @@
 /* From a ClusterSpec to an empty Cluster. */
 #include <string.h>
 
+#include "base/pages.h"
 #include "engine/cluster.h"
 
 static void free_watcher(gpointer data)
@@ -180,6 +181,7 @@ void cluster_init(Cluster *cluster, const ClusterSpec *spec, const char *const *
         finish_pool(cluster, cluster->pools->pdata[i], placements);
 
     cluster->gpus = g_new(Gpu, cluster->gpu_count);
+    prefer_huge_pages(cluster->gpus, cluster->gpu_count * sizeof(Gpu));
     cluster->nodes = g_new0(Node, cluster->node_count);
     guint node = 0;
     guint gpu = 0;

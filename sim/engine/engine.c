@@ -17,13 +17,6 @@ typedef struct {
     guint instants_without_work;
 } Clock;
 
-static void free_task(gpointer data)
-{
-    Task *task = data;
-    g_free(task->spot.gpus);
-    g_free(task);
-}
-
 static void engine_init(Engine *engine, const Replay *replay, Micros first_submit)
 {
     *engine = (Engine){
@@ -33,7 +26,6 @@ static void engine_init(Engine *engine, const Replay *replay, Micros first_submi
         .claim_classes = claim_classes_new(),
         .predictions = prediction_cache_new(),
         .finished = g_ptr_array_new(),
-        .every_task = g_ptr_array_new_with_free_func(free_task),
         .candidates = g_ptr_array_new(),
         .stopped = g_ptr_array_new(),
         .power = amount_of(cluster_spec_idle_w(replay->cluster)),
@@ -44,6 +36,7 @@ static void engine_init(Engine *engine, const Replay *replay, Micros first_submi
                               .above_idle = engine->cluster.power_headroom,
                               .ceiling_w = INFINITY};
     engine->chosen_gpus = g_new(guint, engine->cluster.gpu_count);
+    task_store_init(&engine->tasks);
     shapes_init(&engine->shapes);
     wait_queue_init(&engine->queue);
     reservation_init(&engine->reservation, &engine->cluster);
@@ -59,8 +52,8 @@ static void engine_init(Engine *engine, const Replay *replay, Micros first_submi
 static void engine_clear(Engine *engine)
 {
     engine->policy->engine = NULL;
-    for (guint i = 0; i < engine->every_task->len; i++) {
-        Task *task = engine->every_task->pdata[i];
+    for (guint i = 0; i < engine->tasks.all->len; i++) {
+        Task *task = engine->tasks.all->pdata[i];
         moves_forget_destination(engine, task);
         if (task->shape)
             shapes_release(&engine->shapes, task);
@@ -69,47 +62,26 @@ static void engine_clear(Engine *engine)
     heap_clear(&engine->phase_ends);
     reservation_clear(&engine->reservation);
     wait_queue_clear(&engine->queue);
+    task_store_clear(&engine->tasks);
     shapes_clear(&engine->shapes);
     cluster_clear(&engine->cluster);
     prediction_cache_free(engine->predictions);
     g_ptr_array_unref(engine->claim_classes);
     g_ptr_array_unref(engine->finished);
-    g_ptr_array_unref(engine->every_task);
     g_ptr_array_unref(engine->candidates);
     g_ptr_array_unref(engine->stopped);
     g_free(engine->chosen_gpus);
 }
 
-static Task *take_task(Engine *engine, const Job *job)
-{
-    Task *task = engine->spare_tasks;
-    if (task) {
-        engine->spare_tasks = task->next;
-    } else {
-        task = g_new0(Task, 1);
-        g_ptr_array_add(engine->every_task, task);
-    }
-    guint *gpus = task->spot.gpus;
-    guint gpu_room = task->gpu_room;
-    guint needed = MIN(job->workload.gpus, engine->cluster.gpu_count);
-    if (gpu_room < needed)
-        gpus = g_renew(guint, gpus, gpu_room = needed);
-    *task =
-        (Task){.spot.gpus = gpus, .gpu_room = gpu_room, .first_start = MICROS_NONE, .job = *job};
-    return task;
-}
-
 static void retire_task(Engine *engine, Task *task)
 {
     shapes_release(&engine->shapes, task);
-    task->state = TASK_ENDED;
-    task->next = engine->spare_tasks;
-    engine->spare_tasks = task;
+    task_store_give_back(&engine->tasks, task);
 }
 
 static gboolean admit(Engine *engine, const Job *job, GError **error)
 {
-    Task *task = take_task(engine, job);
+    Task *task = task_store_take(&engine->tasks, job);
     if (!shapes_assign(engine, task, error))
         return FALSE;
     if (task->menu->count > 0)

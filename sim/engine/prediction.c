@@ -1,6 +1,7 @@
 #include "engine/prediction.h"
 
 #include "base/hash.h"
+#include "base/pages.h"
 
 enum { CACHE_ENTRIES = 16384, CACHED_TENANTS = 7 };
 
@@ -26,7 +27,7 @@ typedef struct {
 
 PredictionCache *prediction_cache_new(void)
 {
-    return g_new0(PredictionCache, 1);
+    return prefer_huge_pages(g_new0(PredictionCache, 1), sizeof(PredictionCache));
 }
 
 void prediction_cache_free(PredictionCache *cache)

@@ -7,6 +7,7 @@
 #include "engine/prediction.h"
 #include "engine/reservation.h"
 #include "engine/shapes.h"
+#include "engine/task_store.h"
 #include "engine/timers.h"
 #include "engine/wait_queue.h"
 
@@ -19,6 +20,7 @@ struct Engine {
 
     Cluster cluster;
     GPtrArray *claim_classes;
+    TaskStore tasks;
     Shapes shapes;
     WaitQueue queue;
     Reservation reservation;
@@ -31,8 +33,6 @@ struct Engine {
     guint64 stops;       /* preemptions and moves so far */
     guint running_jobs;  /* those in PHASE_RUN */
     GPtrArray *finished; /* tasks that ended at this instant, of which the policy has yet to hear */
-    GPtrArray *every_task; /* never freed during a replay, so a stale pointer can be recognised */
-    Task *spare_tasks;
 
     /* Room to work in. */
     guint *chosen_gpus;

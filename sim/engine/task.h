@@ -58,16 +58,18 @@ typedef struct {
 } Spot;
 
 struct Task {
-    TaskState state;
-    Shape *shape;
-    Menu *menu;
-
-    /* In its lane's tree, while it waits. */
-    Lane *lane;
+    /* In its lane's tree, while it waits. First, so that a walk of the tree reads one cache line.
+     */
     Task *left, *right;
-    double priority;       /* lower goes first */
+    double priority; /* lower goes first */
+    guint index;     /* the job's */
+    TaskState state;
     Micros shortest_stay;  /* by its estimate, on its fastest choice */
     Micros least_of_stays; /* over its subtree */
+    Lane *lane;
+
+    Shape *shape;
+    Menu *menu;
 
     /* While it is placed. `spot` stays as it was afterwards. */
     Spot spot;
@@ -121,5 +123,5 @@ static inline Micros task_estimate(const Task *task)
 static inline gboolean task_precedes(const Task *task, const Task *other)
 {
     return task->priority != other->priority ? task->priority < other->priority
-                                             : task->job.index < other->job.index;
+                                             : task->index < other->index;
 }

@@ -5,7 +5,7 @@
 /* Random, so the tree is about 2 ln n deep and recursion is safe. */
 static guint64 weight_of(const Task *task)
 {
-    return hash_mix(task->job.index);
+    return hash_mix(task->index);
 }
 
 static Task *recount(Task *task)

@@ -116,6 +116,25 @@ static void survey_futures(const MigGeometry *geometry, MigLayout *layout, const
     }
 }
 
+static guint find_best_start(const MigLayout *layout, guint profile, guint starts)
+{
+    const MigLayout *const *with = layout->with[profile];
+    guint best = __builtin_ctz(starts);
+    for (; starts; starts &= starts - 1) {
+        guint start = __builtin_ctz(starts);
+        if (with[start]->futures > with[best]->futures)
+            best = start;
+    }
+    return best;
+}
+
+static void note_best_starts(MigLayout *layout)
+{
+    for (guint p = 0; p < MIG_MAX_PROFILES; p++)
+        if (layout->open_starts[p])
+            layout->best_start[p] = find_best_start(layout, p, layout->open_starts[p]);
+}
+
 static void free_layout(gpointer layout)
 {
     g_free(((MigLayout *)layout)->with);
@@ -137,6 +156,8 @@ MigGeometry *mig_geometry_new(const GpuModel *gpu, gboolean with_media)
         link_larger_layouts(geometry, by_key, geometry->layouts->pdata[i]);
     for (guint i = 0; i < geometry->layouts->len; i++)
         survey_futures(geometry, geometry->layouts->pdata[i], geometry->layouts->pdata[i], 0);
+    for (guint i = 0; i < geometry->layouts->len; i++)
+        note_best_starts(geometry->layouts->pdata[i]);
     return geometry;
 }
 
@@ -158,14 +179,8 @@ const MigLayout *mig_geometry_layout(const MigGeometry *geometry, guint index)
 
 guint mig_best_start(const MigLayout *layout, const MigProfile *profile, guint starts)
 {
-    const MigLayout *const *with = layout->with[profile->index];
-    guint best = __builtin_ctz(starts);
-    for (; starts; starts &= starts - 1) {
-        guint start = __builtin_ctz(starts);
-        if (with[start]->futures > with[best]->futures)
-            best = start;
-    }
-    return best;
+    guint best = layout->best_start[profile->index];
+    return starts >> best & 1 ? best : find_best_start(layout, profile->index, starts);
 }
 
 static char *explain_refusal(const MigLayout *layout, const MigProfile *profile, guint start)

@@ -30,6 +30,7 @@ struct MigLayout {
 
     /* By profile: a bit for each start that is open now. */
     guint8 open_starts[MIG_MAX_PROFILES];
+    guint8 best_start[MIG_MAX_PROFILES]; /* of those, where there are any */
 
     const MigLayout *without[MIG_MAX_POSITIONS]; /* with the instance at that start removed */
     const MigLayout *(*with)[MIG_MAX_POSITIONS]; /* [profile][start]; NULL where not open */

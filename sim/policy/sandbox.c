@@ -159,6 +159,7 @@ Sandbox *sandbox_new(const char *file, guint seed)
     sandbox->lua = lua_newstate(allocate, sandbox);
     if (!sandbox->lua)
         g_error("no memory for a Lua state");
+    lua_gc(sandbox->lua, LUA_GCGEN, 0, 0); /* nearly all that a policy allocates dies young */
     sandbox_library_open(sandbox->lua, seed);
     watchdog_start(&sandbox->watchdog, on_overdue, sandbox);
     sandbox_set_time_limit(sandbox, SANDBOX_TIME_LIMIT_MS);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/pages.h"
 
 enum { FIRST_CAPACITY = 1024 };
 
@@ -70,6 +71,7 @@ static void grow(Trace *trace)
 {
     trace->capacity = MAX(FIRST_CAPACITY, 2 * trace->capacity);
     trace->jobs = g_renew(StoredJob, trace->jobs, trace->capacity);
+    prefer_huge_pages(trace->jobs, trace->capacity * sizeof(StoredJob));
     for (Figure figure = 0; figure < FIGURE_COUNT; figure++)
         if (trace->figures[figure])
             trace->figures[figure] = g_renew(double, trace->figures[figure], trace->capacity);

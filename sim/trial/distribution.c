@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/pages.h"
+
 enum { BIN_BITS = 11 };
 
 typedef struct {
@@ -76,6 +78,7 @@ static guint nearest_rank(guint count, guint percent)
 void sample_init(Sample *sample, guint capacity)
 {
     *sample = (Sample){.values = g_new(double, capacity), .least = INFINITY};
+    prefer_huge_pages(sample->values, capacity * sizeof(double));
 }
 
 void sample_clear(Sample *sample)
