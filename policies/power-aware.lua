@@ -17,9 +17,9 @@ local function list_steps(cluster, gpu, steps)
 end
 
 -- Raises caps from the lowest, in order of work per watt, until the budget is spent.
----@param cluster Cluster
+---@type fun(cluster: Cluster): "done"?
 local function spend_budget(cluster)
-  if not cluster.power_budget_w then return end
+  if not cluster.power_budget_w then return "done" end
   -- A trifle more, so that rounding never costs a whole watt.
   local steps, spare_w = {}, cluster.power_budget_w - cluster.idle_power_w + 1e-8
   for _, gpu in ipairs(cluster:busy()) do spare_w = spare_w - list_steps(cluster, gpu, steps) end

@@ -25,7 +25,7 @@
 ---@field timer_s? number|fun(params: Params): number
 ---@field on_timer? fun(cluster: Cluster, params: Params)
 ---@field on_finish? fun(job: Job, cluster: Cluster, params: Params)
----@field on_pass? fun(cluster: Cluster, params: Params)
+---@field on_pass? fun(cluster: Cluster, params: Params): "done"?
 
 ---@class Job
 ---@field app string

@@ -94,7 +94,7 @@ static gboolean tell(Policy *policy, Callback callback, const Task *task, GError
     if (task)
         view_push_job(&host->views, host->lua, task);
     view_push_cluster(&host->views, host->lua);
-    return call(host, 0, error);
+    return call(host, 1, error);
 }
 
 static gboolean on_finish(Policy *policy, const Task *task, GError **error)
@@ -109,7 +109,12 @@ static gboolean on_timer(Policy *policy, GError **error)
 
 static gboolean on_pass(Policy *policy, GError **error)
 {
-    return tell(policy, CALLBACK_ON_PASS, NULL, error);
+    if (!tell(policy, CALLBACK_ON_PASS, NULL, error))
+        return FALSE;
+    lua_State *lua = ((Host *)policy)->lua;
+    if (lua_type(lua, 1) == LUA_TSTRING && g_str_equal(lua_tostring(lua, 1), "done"))
+        policy->on_pass = NULL;
+    return TRUE;
 }
 
 static gboolean take_function(Host *host, Callback callback)
