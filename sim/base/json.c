@@ -12,6 +12,9 @@ cJSON *json_parse(const char *text, const char *source, GError **error)
     cJSON *value = cJSON_ParseWithOpts(text, &stop, TRUE);
     if (value)
         return value;
+    /* After a stray comma cJSON stops one character late, which may be at the end of the line. */
+    if (stop > text && (*stop == '\r' || *stop == '\n') && stop[-1] != '\n')
+        stop--;
     guint line = 1;
     for (const char *at = text; at < stop; at++)
         line += *at == '\n';

@@ -6,7 +6,7 @@
 
 static gboolean is_held_back(const Engine *engine, const Shape *shape)
 {
-    return shape->refused_in_pass == engine->pass;
+    return shape->plain->refused_in_pass == engine->pass;
 }
 
 static gboolean ask_policy(Engine *engine, Task *task, Spot *spot, Wish *wish, GError **error)
@@ -24,7 +24,7 @@ static gboolean ask_policy(Engine *engine, Task *task, Spot *spot, Wish *wish, G
         return FALSE;
     engine->refusals += !spot->choice;
     if (!spot->choice && !policy->per_job)
-        task->shape->refused_in_pass = engine->pass;
+        task->shape->plain->refused_in_pass = engine->pass;
     return TRUE;
 }
 

@@ -52,43 +52,60 @@ void shapes_clear(Shapes *shapes)
     g_array_unref(shapes->choices);
 }
 
-static Shape key_for(const Cluster *cluster, const Job *job)
+static guint hash_of(const Shape *key)
 {
-    const Workload *workload = &job->workload;
-    Shape key = {.workload = *workload,
-                 .cpus = cluster->limits_cpus ? amount_of(job->cpus) : 0,
-                 .host_memory = cluster->limits_host_memory ? amount_of(job->host_mem_gib) : 0};
+    const Workload *workload = &key->workload;
     guint64 sum = workload->app->index + ((guint64)workload->gpus << 16) +
                   3 * bits_of(workload->mem_gib) + 5 * bits_of(workload->sm_activity) +
-                  7 * bits_of(workload->offload_heat) + 11 * key.cpus + 13 * key.host_memory;
-    key.hash = (guint)hash_mix(sum);
-    return key;
+                  7 * bits_of(workload->offload_heat) + 11 * key->cpus + 13 * key->host_memory;
+    return (guint)hash_mix(sum);
 }
 
-static Shape *intern(Engine *engine, const Job *job)
-{
-    Shapes *shapes = &engine->shapes;
-    Shape key = key_for(&engine->cluster, job);
-    Shape **recent = &shapes->recent[key.hash % SHAPES_RECENT];
-    if (*recent && shape_equal(*recent, &key))
-        return *recent;
+static Shape *acquire(Engine *engine, const Workload *workload, Amount cpus, Amount host_memory);
 
-    *recent = g_hash_table_lookup(shapes->all, &key);
-    if (!*recent) {
-        const Catalog *believed = engine->replay->believed_models;
-        key.believed = key.workload;
-        if (believed)
-            key.believed.app = catalog_app(believed, key.workload.app->index);
-        *recent = g_memdup2(&key, sizeof key);
-        g_hash_table_add(shapes->all, *recent);
+static Shape *add_shape(Engine *engine, const Shape *key)
+{
+    const Catalog *believed = engine->replay->believed_models;
+    Shape *shape = g_memdup2(key, sizeof *key);
+    shape->believed = key->workload;
+    if (believed)
+        shape->believed.app = catalog_app(believed, key->workload.app->index);
+    shape->plain = key->cpus || key->host_memory ? acquire(engine, &key->workload, 0, 0) : shape;
+    g_hash_table_add(engine->shapes.all, shape);
+    return shape;
+}
+
+static Shape *acquire(Engine *engine, const Workload *workload, Amount cpus, Amount host_memory)
+{
+    Shape key = {.workload = *workload, .cpus = cpus, .host_memory = host_memory};
+    key.hash = hash_of(&key);
+    Shape **recent = &engine->shapes.recent[key.hash % SHAPES_RECENT];
+    if (!*recent || !shape_equal(*recent, &key)) {
+        Shape *known = g_hash_table_lookup(engine->shapes.all, &key);
+        *recent = known ? known : add_shape(engine, &key);
     }
+    (*recent)->references++;
     return *recent;
+}
+
+static void release(Shapes *shapes, Shape *shape)
+{
+    if (--shape->references > 0 || g_hash_table_size(shapes->all) <= MOST_UNUSED_SHAPES)
+        return;
+    if (shapes->recent[shape->hash % SHAPES_RECENT] == shape)
+        shapes->recent[shape->hash % SHAPES_RECENT] = NULL;
+    if (shape->plain != shape)
+        release(shapes, shape->plain);
+    g_hash_table_remove(shapes->all, shape);
 }
 
 gboolean shapes_assign(Engine *engine, Task *task, GError **error)
 {
-    Shape *shape = task->shape = intern(engine, &task->job);
-    shape->references++;
+    const Cluster *cluster = &engine->cluster;
+    const Job *job = &task->job;
+    Shape *shape = task->shape =
+        acquire(engine, &job->workload, cluster->limits_cpus ? amount_of(job->cpus) : 0,
+                cluster->limits_host_memory ? amount_of(job->host_mem_gib) : 0);
     task->menu = shape->menu;
     if (task->menu)
         return TRUE;
@@ -106,9 +123,5 @@ void shapes_release(Shapes *shapes, Task *task)
     if (task->menu != shape->menu)
         menu_free(task->menu);
     task->menu = NULL;
-    if (--shape->references > 0 || g_hash_table_size(shapes->all) <= MOST_UNUSED_SHAPES)
-        return;
-    if (shapes->recent[shape->hash % SHAPES_RECENT] == shape)
-        shapes->recent[shape->hash % SHAPES_RECENT] = NULL;
-    g_hash_table_remove(shapes->all, shape);
+    release(shapes, shape);
 }

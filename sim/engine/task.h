@@ -34,7 +34,8 @@ typedef struct {
 } Menu;
 
 /* What jobs have in common when they differ only in their times and names. */
-typedef struct {
+typedef struct Shape Shape;
+struct Shape {
     Workload workload;
     Amount cpus, host_memory; /* 0 where the cluster does not limit them */
     guint hash;
@@ -43,8 +44,12 @@ typedef struct {
     guint references;
     Menu *menu; /* NULL where the policy scores each job afresh */
     Lane *lane; /* of `menu`; NULL until a job has waited */
+
+    /* The shape with no CPUs or host memory, which may be this one. A refusal is noted there, so
+     * that limits which never bind change nothing. */
+    Shape *plain;
     guint64 refused_in_pass;
-} Shape;
+};
 
 typedef enum { TASK_WAITING, TASK_PLACED, TASK_IN_TRANSIT, TASK_ENDED } TaskState;
 

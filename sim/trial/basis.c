@@ -64,8 +64,8 @@ static void describe_jobs(GString *text, const Scenario *scenario, const Figures
 static GPtrArray *gpu_types(const ClusterSpec *cluster)
 {
     GPtrArray *types = g_ptr_array_new();
-    for (guint gpu = 0; gpu < cluster_spec_gpu_count(cluster); gpu++) {
-        const GpuModel *type = cluster_spec_gpu(cluster, gpu);
+    for (guint i = 0; i < cluster->groups->len; i++) {
+        const GpuModel *type = cluster_spec_group(cluster, i)->gpu;
         if (!g_ptr_array_find(types, type, NULL))
             g_ptr_array_add(types, (gpointer)type);
     }

@@ -16,6 +16,7 @@ static void test_syntax_errors(void)
 {
     const char *cases[][2] = {
         {"{\r\n \"a\": 1,\r\n \"b\": oops\r\n}", "f.json:3: not valid JSON near 'oops'"},
+        {"{\"a\": 1,}\n", "f.json:1: not valid JSON near '}'"},
         {"{}\nmore", "f.json:2: not valid JSON near 'more'"},
         {"[1,\n2", "f.json:2: the JSON ends too soon"},
         {"", "f.json:1: the JSON ends too soon"},

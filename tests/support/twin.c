@@ -236,9 +236,8 @@ static void set_cluster(lua_State *lua, const ClusterSpec *cluster)
 static void push_job(lua_State *lua, const Job *job)
 {
     const Workload *workload = &job->workload;
-    g_autofree char *shape =
-        g_strdup_printf("%s %u %a %a %a %a", workload->app->name, workload->gpus, workload->mem_gib,
-                        workload->sm_activity, job->cpus, job->host_mem_gib);
+    g_autofree char *shape = g_strdup_printf("%s %u %a %a", workload->app->name, workload->gpus,
+                                             workload->mem_gib, workload->sm_activity);
     lua_newtable(lua);
     set_text(lua, "shape", shape);
     set_integer(lua, "index", job->index);
