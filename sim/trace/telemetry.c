@@ -6,9 +6,9 @@
 #include "base/error.h"
 #include "trace/telemetry_log.h"
 
-/* One query of several GPUs stamps its rows closer together than this. A log of one GPU does not
- * mix such gaps with far longer ones. */
-#define SAME_QUERY (20 * MICROS_PER_S / 1000)
+/* One query of several GPUs stamps its rows closer together than this, and has at most so many. */
+#define SAME_QUERY (MICROS_PER_S / 4)
+enum { MOST_ROWS_OF_QUERY = 32 };
 
 typedef struct {
     guint64 count;
@@ -20,11 +20,20 @@ typedef struct {
     char name[sizeof((GpuSample){0}.gpu)];
     guint64 samples;
     Micros first_time, last_time; /* or MICROS_NONE */
-    guint64 close_gaps, wide_gaps;
+    GArray *gaps;                 /* Micros */
+    char *model;
+    gboolean model_changed;
     Series series[GAUGE_COUNT];
     Micros last_power_time;
     double trapezoid_j;
 } Tally;
+
+static void tally_clear(gpointer data)
+{
+    Tally *tally = data;
+    g_array_unref(tally->gaps);
+    g_free(tally->model);
+}
 
 static void series_add(Series *series, double value)
 {
@@ -48,8 +57,8 @@ static void tally_time(Tally *tally, const GpuSample *sample)
     if (tally->first_time == MICROS_NONE) {
         tally->first_time = sample->time;
     } else {
-        tally->close_gaps += sample->time - tally->last_time < SAME_QUERY;
-        tally->wide_gaps += sample->time - tally->last_time >= 4 * SAME_QUERY;
+        Micros gap = sample->time - tally->last_time;
+        g_array_append_val(tally->gaps, gap);
     }
     tally->last_time = sample->time;
     double power_w = sample->gauges[GAUGE_POWER_W];
@@ -69,8 +78,10 @@ static Tally *tally_for(GArray *tallies, const char *name)
             return &g_array_index(tallies, Tally, i);
     if (tallies->len == TELEMETRY_MAX_GPUS)
         return NULL;
-    Tally tally = {
-        .first_time = MICROS_NONE, .last_time = MICROS_NONE, .last_power_time = MICROS_NONE};
+    Tally tally = {.gaps = g_array_new(FALSE, FALSE, sizeof(Micros)),
+                   .first_time = MICROS_NONE,
+                   .last_time = MICROS_NONE,
+                   .last_power_time = MICROS_NONE};
     g_strlcpy(tally.name, name, sizeof tally.name);
     g_array_append_val(tallies, tally);
     return &g_array_index(tallies, Tally, tallies->len - 1);
@@ -92,6 +103,9 @@ static gboolean tally_row(const TelemetryLog *log, GArray *tallies)
     }
     if (sample.time != MICROS_NONE)
         tally_time(tally, &sample);
+    if (!tally->model)
+        tally->model = g_strdup(sample.model);
+    tally->model_changed |= !g_str_equal(tally->model, sample.model);
     tally->samples++;
     for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
         series_add(&tally->series[gauge], sample.gauges[gauge]);
@@ -109,12 +123,16 @@ static gboolean tally_rows(Telemetry *telemetry, const TelemetryLog *log, const 
 {
     guint64 bad_rows = 0;
     while (table_next(log->table)) {
+        /* Stopping a logger often cuts its last line short, and what is left may look sound. */
+        if (table_row_is_unended(log->table)) {
+            table_check(log->table, NULL);
+            bad_rows++;
+            continue;
+        }
         if (!tally_row(log, tallies))
             return fail_input(error, "%s:%" G_GUINT64_FORMAT ": more than the limit of %d GPUs",
                               input->name, table_line(log->table), TELEMETRY_MAX_GPUS);
-        /* Stopping a logger often cuts its last line short. */
-        gboolean ends_mid_line = table_row_is_unended(log->table);
-        if (options->skip_bad_rows || ends_mid_line)
+        if (options->skip_bad_rows)
             bad_rows += !table_check(log->table, NULL);
     }
     if (bad_rows > 0) {
@@ -179,6 +197,47 @@ static int compare_names(const void *left, const void *right)
     return strverscmp(((const Tally *)left)->name, ((const Tally *)right)->name);
 }
 
+static int compare_gaps(const void *left, const void *right)
+{
+    Micros one = *(const Micros *)left, other = *(const Micros *)right;
+    return (one > other) - (one < other);
+}
+
+/* Whether most gaps are far shorter than those in which most of the time passes. Sorts the gaps. */
+static gboolean comes_in_bursts(const Tally *tally)
+{
+    GArray *gaps = tally->gaps;
+    g_array_sort(gaps, compare_gaps);
+    Micros long_gap = 0, passed = 0;
+    for (guint i = 0; 2 * passed < tally->last_time - tally->first_time; i++) {
+        long_gap = g_array_index(gaps, Micros, i);
+        passed += long_gap;
+    }
+    guint64 close = 0;
+    while (close < gaps->len && g_array_index(gaps, Micros, close) < MIN(long_gap / 4, SAME_QUERY))
+        close++;
+    guint64 wide = gaps->len - close;
+    return wide > 0 && close >= wide && close <= MOST_ROWS_OF_QUERY * (wide + 1);
+}
+
+/* A name's kind is what comes before its blank: "GPU-I" in "GPU-I 3", and nothing in "0". */
+static gboolean is_same_kind(const char *name, const char *other)
+{
+    return (!strchr(name, ' ') && !strchr(other, ' ')) ||
+           strncmp(name, other, strcspn(name, " ") + 1) == 0;
+}
+
+static gboolean check_one_kind(const Telemetry *telemetry, GError **error)
+{
+    for (guint i = 1; i < telemetry->gpu_count; i++)
+        if (!is_same_kind(telemetry->gpus[0].name, telemetry->gpus[i].name))
+            return fail_input(error,
+                              "'%s' and '%s' are entities of different kinds, and one may be part "
+                              "of the other; pick those of one kind with --device",
+                              telemetry->gpus[0].name, telemetry->gpus[i].name);
+    return TRUE;
+}
+
 static gboolean summarise(Telemetry *telemetry, GArray *tallies, const TelemetryOptions *options,
                           GError **error)
 {
@@ -190,7 +249,10 @@ static gboolean summarise(Telemetry *telemetry, GArray *tallies, const Telemetry
     for (guint i = 0; i < tallies->len; i++) {
         const Tally *tally = &g_array_index(tallies, Tally, i);
         names[i] = tally->name;
-        if (tally->wide_gaps > 0 && tally->close_gaps >= tally->wide_gaps)
+        if (tally->model_changed)
+            return fail_input(error, "the name differs between rows, so the log mixes several "
+                                     "GPUs; add index to the query");
+        if (comes_in_bursts(tally))
             return fail_input(error, "samples come in bursts, so the log seems to mix several "
                                      "GPUs; add index to the query");
         if (!options->devices || g_strv_contains((const char *const *)wanted, tally->name))
@@ -199,7 +261,7 @@ static gboolean summarise(Telemetry *telemetry, GArray *tallies, const Telemetry
     for (char **name = wanted; *name; name++)
         if (!g_strv_contains(names, *name))
             return fail_unknown(error, "--device", *name, names);
-    return TRUE;
+    return check_one_kind(telemetry, error);
 }
 
 Telemetry *telemetry_read(Input *input, const TelemetryOptions *options, GError **error)
@@ -208,6 +270,7 @@ Telemetry *telemetry_read(Input *input, const TelemetryOptions *options, GError 
     if (!telemetry_log_open(&log, input, options->columns, error))
         return NULL;
     g_autoptr(GArray) tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
+    g_array_set_clear_func(tallies, tally_clear);
     g_autoptr(Telemetry) telemetry = g_new0(Telemetry, 1);
     telemetry->format = log.format;
     telemetry->warnings = g_ptr_array_new_with_free_func(g_free);

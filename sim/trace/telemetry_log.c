@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 /* The gauges come first. A column named "" is one that the program never writes. */
-enum { GPU = GAUGE_COUNT, KIND, TIME, COLUMN_COUNT };
+enum { GPU = GAUGE_COUNT, KIND, MODEL, TIME, COLUMN_COUNT };
 
 static const char *const dcgmi_columns[COLUMN_COUNT + 1] = {
     [GAUGE_UTILIZATION] = "GPUTL",
@@ -17,6 +17,7 @@ static const char *const dcgmi_columns[COLUMN_COUNT + 1] = {
     [GAUGE_ENERGY_J] = "TOTEC",
     [GPU] = "Id",
     [KIND] = "Entity",
+    [MODEL] = "",
     [TIME] = "",
 };
 
@@ -33,6 +34,7 @@ static const char *const smi_columns[COLUMN_COUNT + 1] = {
     [GAUGE_ENERGY_J] = "",
     [GPU] = "index|uuid|gpu_uuid|pci.bus_id|gpu_bus_id|serial|gpu_serial",
     [KIND] = "",
+    [MODEL] = "name|gpu_name",
     [TIME] = "timestamp",
 };
 
@@ -88,7 +90,7 @@ void telemetry_log_clear(TelemetryLog *log)
 GpuSample telemetry_log_sample(const TelemetryLog *log)
 {
     Table *table = log->table;
-    GpuSample sample = {.time = table_instant(table, TIME)};
+    GpuSample sample = {.model = table_text(table, MODEL), .time = table_instant(table, TIME)};
     const char *kind = table_text(table, KIND);
     gboolean is_whole_gpu = !*kind || g_str_equal(kind, "GPU");
     g_snprintf(sample.gpu, sizeof sample.gpu, "%s%s%s", is_whole_gpu ? "" : kind,

@@ -16,6 +16,7 @@ typedef enum {
 
 typedef struct {
     char gpu[64];               /* empty where the log does not say */
+    const char *model;          /* the same; valid until the next row */
     Micros time;                /* or MICROS_NONE */
     double gauges[GAUGE_COUNT]; /* NAN where missing */
 } GpuSample;

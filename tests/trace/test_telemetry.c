@@ -66,6 +66,41 @@ static void test_no_header_no_units_and_cut_short(void)
     g_assert_nonnull(strstr(json_text_at(log, "warnings.0"), "cut short: 1"));
 }
 
+static void test_cut_within_last_cell(void)
+{
+    g_autoptr(cJSON) log = program_json(
+        "trace telemetry %s --json",
+        scratch_file("cut.log",
+                     "#Entity POWER TOTEC\nGPU 0 100 5000000\nGPU 0 100 5100000\nGPU 0 100 52"));
+    assert_near(log, "gpus.0.samples", 2);
+    assert_near(log, "gpus.0.energy_j", 100);
+    g_assert_nonnull(strstr(json_text_at(log, "warnings.0"), "cut short: 1"));
+}
+
+static void test_kinds_of_entity(void)
+{
+    const char *path =
+        scratch_file("kinds.log", "#Entity SMACT\nGPU 0 0.1\nGPU-I 1 0.7\nGPU-I 2 0.2\n");
+    program_refuses(2, "'0' and 'GPU-I 1' are entities of different kinds", "trace telemetry %s",
+                    path);
+    g_autoptr(cJSON) log =
+        program_json("trace telemetry %s --device 'GPU-I 1,GPU-I 2' --json", path);
+    assert_near(log, "gpus.0.sm_activity", 0.7);
+}
+
+static void test_unnumbered_gpus(void)
+{
+    program_refuses(
+        2, "come in bursts", "trace telemetry %s",
+        scratch_file("slow.csv", "timestamp,power.draw\n0,9\n0.03,90\n1,9\n1.03,90\n2,9\n"));
+    program_refuses(2, "the name differs", "trace telemetry %s",
+                    scratch_file("named.csv", "name,power.draw\nx,9\ny,90\n"));
+    g_autoptr(cJSON) paused = program_json(
+        "trace telemetry %s --json",
+        scratch_file("paused.csv", "timestamp,power.draw\n0,9\n1,9\n2,9\n60,9\n61,9\n"));
+    assert_near(paused, "gpus.0.energy_j", 61 * 9);
+}
+
 static void test_refusals(void)
 {
     program_refuses(2, "no/such/out.csv: cannot write",
@@ -125,6 +160,9 @@ int main(int argc, char **argv)
     g_test_add_func("/telemetry/nvidia-smi", test_nvidia_smi);
     g_test_add_func("/telemetry/rows", test_rows);
     g_test_add_func("/telemetry/bare", test_no_header_no_units_and_cut_short);
+    g_test_add_func("/telemetry/cut-within-last-cell", test_cut_within_last_cell);
+    g_test_add_func("/telemetry/kinds-of-entity", test_kinds_of_entity);
+    g_test_add_func("/telemetry/unnumbered-gpus", test_unnumbered_gpus);
     g_test_add_func("/telemetry/refusals", test_refusals);
     g_test_add_func("/telemetry/real-logs", test_real_logs);
     return g_test_run();
