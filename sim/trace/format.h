@@ -10,12 +10,22 @@
     "sm_activity is taken from %s, the share of time in which any kernel ran. That is an upper "   \
     "bound on SM activity."
 
+/* What became of a row, for a format in which a later row may overrule it. */
+typedef struct {
+    SkipReason skip;
+    guint index; /* in the trace, unless it was skipped */
+    gboolean running;
+    double gpus;
+    Micros start, duration;
+} RowFate;
+
 typedef struct {
     TraceRecord job;
     SkipReason skip;  /* a reason that only the format can tell; see row_skip() */
     gboolean running; /* when the file was made; job.duration is then its time so far, if known */
     gboolean wait_unknown;            /* job.submit is only a stand-in */
     const char *partition, *gpu_type; /* for --where; each may be a list */
+    RowFate *fate;                    /* to fill in, unless the row is bad; or NULL */
 } TraceRow;
 
 TraceRow row_blank(void);
@@ -58,6 +68,10 @@ typedef struct {
 
 /* Reads `reading->input` as `format`. Fills in the rest of `reading`, and returns its trace. */
 Trace *reading_run(Reading *reading, const TraceFormat *format, GError **error);
+
+/* Lets `row`, which shows a job's end, stand for an earlier row that showed it running. One of the
+ * two then counts as a duplicate. */
+void reading_overrule(Reading *reading, RowFate *earlier, TraceRow *row);
 
 /* The table of `reading->input`, under the user's header if there is one. */
 Table *reading_open_table(Reading *reading, const TableSpec *spec, GError **error);

@@ -64,19 +64,48 @@ static SkipReason reason_to_skip(const Reading *reading, TraceRow *row)
     return row->skip;
 }
 
-static void count_skipped(Reading *reading, const TraceRow *row)
+/* With a `sign` of -1, takes the row out of the count again. */
+static void count_skipped(Reading *reading, const RowFate *fate, int sign)
 {
-    const TraceRecord *job = &row->job;
     TraceAccount *account = &reading->trace->account;
-    account->skipped[row->skip]++;
-    gboolean held_gpus =
-        row->skip > SKIP_DUPLICATE && job->gpus > 0 && job->gpus <= RECORD_MAX_GPUS;
-    if (held_gpus && job->duration > 0) {
-        account->skipped_gpu_s[row->skip] += job->gpus * micros_to_s(job->duration);
-    } else if (held_gpus && runs_to_the_end(row)) {
-        reading->unfinished[row->skip].gpus += job->gpus;
-        reading->unfinished[row->skip].gpu_start_s += job->gpus * micros_to_s(job->recorded_start);
+    SkipReason reason = fate->skip;
+    account->skipped[reason] += sign;
+    gboolean held_gpus = reason > SKIP_DUPLICATE && fate->gpus > 0 && fate->gpus <= RECORD_MAX_GPUS;
+    if (account->skipped[reason] == 0) { /* subtracting might leave a rounding error */
+        account->skipped_gpu_s[reason] = 0;
+        reading->unfinished[reason].gpus = reading->unfinished[reason].gpu_start_s = 0;
+    } else if (held_gpus && fate->duration > 0) {
+        account->skipped_gpu_s[reason] += sign * fate->gpus * micros_to_s(fate->duration);
+    } else if (held_gpus && fate->running && fate->duration == MICROS_NONE &&
+               fate->start != MICROS_NONE) {
+        reading->unfinished[reason].gpus += sign * fate->gpus;
+        reading->unfinished[reason].gpu_start_s += sign * fate->gpus * micros_to_s(fate->start);
     }
+}
+
+void reading_overrule(Reading *reading, RowFate *earlier, TraceRow *row)
+{
+    if (earlier->skip == SKIP_NONE) {
+        row_skip(row, SKIP_DUPLICATE);
+        if (row->job.duration > 0 && row->job.duration <= RECORD_MAX_DURATION) {
+            reading->trace->jobs[earlier->index].duration = row->job.duration;
+            reading->kept_running--;
+            earlier->running = FALSE;
+        }
+        return;
+    }
+    if (earlier->skip > SKIP_DUPLICATE) {
+        count_skipped(reading, earlier, -1);
+        earlier->skip = SKIP_DUPLICATE;
+        count_skipped(reading, earlier, 1);
+    }
+    row->fate = earlier;
+}
+
+static RowFate fate_of(const Reading *reading, const TraceRow *row)
+{
+    return (RowFate){row->skip,     reading->trace->count,   row->running,
+                     row->job.gpus, row->job.recorded_start, row->job.duration};
 }
 
 /* What a reader worked out from several cells may be absurd though each cell is not. */
@@ -122,8 +151,11 @@ static gboolean take_row(Reading *reading, TraceRow *row, const cJSON *object, g
     if (is_job && !check_job(job, error))
         return FALSE;
     note_times(reading, job);
+    if (row->fate)
+        *row->fate = fate_of(reading, row);
     if (!is_job) {
-        count_skipped(reading, row);
+        RowFate fate = fate_of(reading, row);
+        count_skipped(reading, &fate, 1);
         return TRUE;
     }
     if (job->estimate <= 0)

@@ -90,7 +90,7 @@ typedef struct {
     guint earlier;     /* the run of the same id before it, counted from 1; 0 for none */
     Micros last_start; /* of this run and the earlier ones */
     guint number;      /* among those runs that started */
-    guint index;       /* in the trace, if it was kept */
+    RowFate fate;
     gboolean is_mig;
     StepUsage usage;
 } Run;
@@ -102,7 +102,7 @@ typedef struct {
 } Step;
 
 struct SlurmRuns {
-    Trace *trace;
+    Reading *reading;
     GArray *runs, *steps;
     GHashTable *latest; /* each id's last run, counted from 1 */
     GStringChunk *ids;
@@ -113,7 +113,7 @@ struct SlurmRuns {
 SlurmRuns *slurm_runs_new(Reading *reading)
 {
     SlurmRuns *runs = g_new0(SlurmRuns, 1);
-    runs->trace = reading->trace;
+    runs->reading = reading;
     runs->runs = g_array_new(FALSE, FALSE, sizeof(Run));
     runs->steps = g_array_new(FALSE, FALSE, sizeof(Step));
     runs->latest = g_hash_table_new(g_str_hash, g_str_equal);
@@ -144,18 +144,36 @@ static guint latest_run(const SlurmRuns *runs, const char *id)
     return GPOINTER_TO_UINT(g_hash_table_lookup(runs->latest, id));
 }
 
+static void number_id(SlurmRuns *runs, const Run *run, TraceRow *row)
+{
+    if (run->number > 1) {
+        g_string_printf(runs->id, "%s#%u", row->job.id, run->number);
+        row->job.id = runs->id->str;
+    }
+}
+
+/* Dumps of periods that overlap may show a run twice, and first before it had ended. */
+static void repeat_run(SlurmRuns *runs, Run *run, TraceRow *row)
+{
+    if (run->fate.running && !row->running)
+        reading_overrule(runs->reading, &run->fate, row);
+    else
+        row_skip(row, SKIP_DUPLICATE);
+    number_id(runs, run, row);
+}
+
 void slurm_runs_add(SlurmRuns *runs, TraceRow *row, const Allocation *allocation)
 {
     apply_allocation(allocation, row);
     runs->allocation = *allocation;
     row->gpu_type = runs->allocation.types;
-    Run run = {row->job.recorded_start, latest_run(runs, row->job.id), .index = runs->trace->count,
+    Run run = {row->job.recorded_start, latest_run(runs, row->job.id), .fate.skip = SKIP_BAD_ROW,
                .is_mig = allocation->mig_slices > 0, .usage = step_usage_none};
-    const Run *earlier = run_numbered(runs, run.earlier);
-    for (const Run *other = earlier; other && other->last_start >= run.start;
+    Run *earlier = run_numbered(runs, run.earlier);
+    for (Run *other = earlier; other && other->last_start >= run.start;
          other = run_numbered(runs, other->earlier)) {
         if (other->start == run.start) {
-            row_skip(row, SKIP_DUPLICATE);
+            repeat_run(runs, other, row);
             return;
         }
     }
@@ -164,10 +182,8 @@ void slurm_runs_add(SlurmRuns *runs, TraceRow *row, const Allocation *allocation
     g_array_append_val(runs->runs, run);
     g_hash_table_insert(runs->latest, g_string_chunk_insert(runs->ids, row->job.id),
                         GUINT_TO_POINTER(runs->runs->len));
-    if (run.number > 1) {
-        g_string_printf(runs->id, "%s#%u", row->job.id, run.number);
-        row->job.id = runs->id->str;
-    }
+    row->fate = &run_numbered(runs, runs->runs->len)->fate;
+    number_id(runs, &run, row);
 }
 
 void slurm_runs_add_step(SlurmRuns *runs, const char *job_id, Micros start, const StepUsage *usage)
@@ -193,22 +209,21 @@ static void give_to_run(const SlurmRuns *runs, const Step *step)
 
 void slurm_runs_finish(SlurmRuns *runs)
 {
-    Trace *trace = runs->trace;
+    Trace *trace = runs->reading->trace;
     for (guint i = 0; i < runs->steps->len; i++)
         give_to_run(runs, &g_array_index(runs->steps, Step, i));
     gboolean any_activity = FALSE, any_mig = FALSE;
     for (guint number = 1; number <= runs->runs->len; number++) {
         const Run *run = run_numbered(runs, number);
-        gboolean was_kept = run->index < (number < runs->runs->len ? run[1].index : trace->count);
-        if (!was_kept)
+        if (run->fate.skip != SKIP_NONE)
             continue;
-        double gpus = ceil(trace->jobs[run->index].gpus);
+        double gpus = ceil(trace->jobs[run->fate.index].gpus);
         double gib = run->usage.bytes / BYTES_PER_GIB / gpus;
         if (gib > 0 && gib <= figure_max(FIGURE_GPU_MEM_GIB))
-            trace_set_figure(trace, run->index, FIGURE_GPU_MEM_GIB, gib);
+            trace_set_figure(trace, run->fate.index, FIGURE_GPU_MEM_GIB, gib);
         /* The driver has no utilisation for a MIG instance, so 0 there means nothing. */
         if (run->usage.percent > 0 || (run->usage.percent == 0 && !run->is_mig)) {
-            trace_set_figure(trace, run->index, FIGURE_SM_ACTIVITY,
+            trace_set_figure(trace, run->fate.index, FIGURE_SM_ACTIVITY,
                              MIN(1, run->usage.percent / 100 / gpus));
             any_activity = TRUE;
         }

@@ -34,7 +34,8 @@ void slurm_runs_free(SlurmRuns *runs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SlurmRuns, slurm_runs_free)
 
 /* Completes `row`, which has its id and times, and must be the next that the reading takes. Later
- * runs of an id become "7401#2" and so on; a run seen before is skipped. */
+ * runs of an id become "7401#2" and so on; a run seen before is skipped, unless it was then
+ * still running and has now ended. */
 void slurm_runs_add(SlurmRuns *runs, TraceRow *row, const Allocation *allocation);
 /* Notes a step, which may come before or after its job. */
 void slurm_runs_add_step(SlurmRuns *runs, const char *job_id, Micros start, const StepUsage *usage);

@@ -22,6 +22,20 @@ static void test_requeued(void)
     g_assert_cmpfloat(trace_account(all)->gpu_s, ==, 5600 + 4 * 8000);
 }
 
+static void test_running_then_finished(void)
+{
+    static const char text[] = "JobID|Submit|Start|End|ElapsedRaw|AllocTRES\n"
+                               "1|100|110|Unknown|40|gres/gpu=2\n2|100|120|130|10|gres/gpu=1\n"
+                               "1|100|110|200|90|gres/gpu=2\n1|100|110|200|90|gres/gpu=2\n";
+    for (gboolean keep = FALSE; keep <= TRUE; keep++) {
+        g_autoptr(Trace) trace = trace_of_text(text, &(TraceReadOptions){.keep_running = keep});
+        g_assert_cmpint(trace_job_named(trace, "1").duration, ==, 90 * MICROS_PER_S);
+        g_assert_cmpfloat(trace_account(trace)->gpu_s, ==, 2 * 90 + 10);
+        g_assert_cmpuint(trace_account(trace)->skipped[SKIP_DUPLICATE], ==, 2);
+        g_assert_false(trace_has_caveat(trace, "still running"));
+    }
+}
+
 static void test_usage_of_steps(void)
 {
     g_autoptr(Trace) trace = trace_of_file(SAMPLES "sacct-typed-and-untyped.txt", NULL);
@@ -136,6 +150,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/sacct/requeued", test_requeued);
+    g_test_add_func("/sacct/running-then-finished", test_running_then_finished);
     g_test_add_func("/sacct/usage-of-steps", test_usage_of_steps);
     g_test_add_func("/sacct/steps-in-any-order", test_steps_in_any_order);
     g_test_add_func("/sacct/clock-times", test_clock_times_and_trailing_bars);
