@@ -120,9 +120,10 @@ static void append_winners(GString *text, const Summary *summary, const GPtrArra
         }
     }
     append_tally(text, labels);
+    g_autofree char *range = range_text(ratio_text(least).text, ratio_text(most).text);
     if (least < 1 || most > 1)
-        g_string_append_printf(text, ", at %s to %s the baseline", ratio_text(least).text,
-                               ratio_text(most).text);
+        g_string_append_printf(text, ", at %s the baseline",
+                               range ? range : ratio_text(least).text);
     g_string_append_c(text, '.');
     if (varied > 0)
         g_string_append_printf(text,

@@ -29,21 +29,27 @@ static inline gboolean has_bounds(Interval interval)
     return isfinite(interval.low) && isfinite(interval.high);
 }
 
+/* NULL where the ends read the same. */
+static inline char *range_text(const char *low, const char *high)
+{
+    return g_str_equal(low, high) ? NULL : g_strdup_printf("%s to %s", low, high);
+}
+
 /* "2.90 to 3.50", in the unit that page_quantity() gives its value; or NULL. */
 static inline char *bounds_text(const Metric *metric, Interval interval)
 {
     DisplayUnit unit = display_unit(metric->unit, fabs(interval.value));
     if (!has_bounds(interval))
         return NULL;
-    return g_strdup_printf("%s to %s", quantity_text(metric, interval.low, unit).text,
-                           quantity_text(metric, interval.high, unit).text);
+    return range_text(quantity_text(metric, interval.low, unit).text,
+                      quantity_text(metric, interval.high, unit).text);
 }
 
 static inline char *ratio_bounds_text(Interval ratio)
 {
     if (!has_bounds(ratio))
         return NULL;
-    return g_strdup_printf("%s to %s", ratio_text(ratio.low).text, ratio_text(ratio.high).text);
+    return range_text(ratio_text(ratio.low).text, ratio_text(ratio.high).text);
 }
 
 static inline gboolean has_ratio(const CellSummary *cell, const Metric *metric)

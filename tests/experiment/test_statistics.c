@@ -1,6 +1,7 @@
 /* The summary against calculations made here, from trials.csv or on paper. */
 #include <math.h>
 
+#include "experiment/page_parts.h"
 #include "support/csv_rows.h"
 #include "support/files.h"
 #include "support/program.h"
@@ -151,6 +152,15 @@ static void assert_no_intervals(const char *folder, const char *options, const c
             assert_cell(row, bounds[i], NAN);
 }
 
+static void test_no_bounds_of_zero_width(void)
+{
+    const Metric *metric = &metrics[0];
+    g_assert_null(bounds_text(metric, (Interval){.value = 5, .low = 5, .high = 5}));
+    g_assert_null(ratio_bounds_text((Interval){.value = 1, .low = 1, .high = 1 + 1e-12}));
+    g_autofree char *wide = bounds_text(metric, (Interval){.value = 5, .low = 4, .high = 6});
+    assert_matches(wide, "4* to 6*");
+}
+
 static void test_no_false_intervals(void)
 {
     assert_no_intervals("one", "--resample 10m", "*With one seed there are no intervals*");
@@ -195,5 +205,6 @@ int main(int argc, char **argv)
     g_test_add_func("/statistics/no-false-intervals", test_no_false_intervals);
     g_test_add_func("/statistics/fewest-gpus", test_fewest_gpus);
     g_test_add_func("/statistics/rejecting-is-no-match", test_rejecting_is_no_match);
+    g_test_add_func("/statistics/no-bounds-of-zero-width", test_no_bounds_of_zero_width);
     return g_test_run();
 }
