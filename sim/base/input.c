@@ -164,8 +164,7 @@ static Input *input_from_file(const char *name, FILE *file, GError **error)
     const char *utf16 = utf16_kind(input);
     if (utf16 && !add_stage(&input, g_charset_converter_new("UTF-8", utf16, NULL), utf16, error))
         return NULL;
-    if (has_magic(input, 0, "\xef\xbb\xbf"))
-        input->at += 3;
+    input_skip_byte_order_mark(input);
     return input_fill(input, error) ? g_steal_pointer(&input) : NULL;
 }
 

@@ -22,5 +22,11 @@ Input *input_from_memory(const char *name, const void *bytes, gsize length, GErr
 void input_free(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 
+static inline void input_skip_byte_order_mark(Input *input)
+{
+    if (input->at[0] == '\xef' && input->at[1] == '\xbb' && input->at[2] == '\xbf')
+        input->at += 3;
+}
+
 /* May move the window, and with it every pointer into it. */
 gboolean input_fill(Input *input, GError **error);

@@ -114,7 +114,21 @@ static int take_month_name(const char **at)
     return -1;
 }
 
-static Spelling take_day(const char **at, int *year, int *month, int *day)
+/* For a date such as 1/31/2024, which comes read with its day first. */
+static Spelling settle_order(DateOrders *orders, int *month, int *day)
+{
+    if (*day > MONTHS && *month > MONTHS)
+        return SPELLING_WRONG;
+    *orders |= *day > MONTHS ? DAY_FIRST : *month > MONTHS ? MONTH_FIRST : NO_ORDER;
+    if (*orders == MONTH_FIRST) {
+        int first = *day;
+        *day = *month;
+        *month = first;
+    }
+    return *orders == DAY_FIRST || *orders == MONTH_FIRST ? SPELLING_OK : SPELLING_AMBIGUOUS;
+}
+
+static Spelling take_day(const char **at, DateOrders *orders, int *year, int *month, int *day)
 {
     int first = take_digits(at, 4);
     char separator = **at;
@@ -126,25 +140,33 @@ static Spelling take_day(const char **at, int *year, int *month, int *day)
         return SPELLING_WRONG;
     ++*at;
     int last = take_digits(at, 4);
+    if (first < 100 && *month >= 1 && last >= 0 && last < 100)
+        return SPELLING_SHORT_YEAR;
     gboolean year_leads = first >= FIRST_YEAR;
     *year = year_leads ? first : last;
     *day = year_leads ? last : first;
     if (*year < FIRST_YEAR || *year > LAST_YEAR || *month < 1 || *day < 1)
         return SPELLING_WRONG;
-    if (year_leads || month_is_named || separator == '.' || *day > MONTHS || *day == *month)
+    if (year_leads || month_is_named || separator == '.' || *day == *month)
         return SPELLING_OK;
-    if (*month <= MONTHS)
-        return SPELLING_AMBIGUOUS;
-    *day = *month;
-    *month = first;
-    return SPELLING_OK;
+    return settle_order(orders, month, day);
+}
+
+/* Moves past any AM or PM, and gives the hour of 24; -1 where there is no such hour. */
+static int take_half_of_day(const char **at, int hour)
+{
+    gboolean is_pm = g_ascii_strncasecmp(*at, "pm", 2) == 0;
+    if (!is_pm && g_ascii_strncasecmp(*at, "am", 2) != 0)
+        return hour;
+    *at += 2 + strspn(*at + 2, " ");
+    return hour >= 1 && hour <= 12 ? hour % 12 + 12 * is_pm : -1;
 }
 
 /* Brings the text to the one form of ISO 8601, which GLib then checks and reads. */
-Spelling parse_date(const char *text, Micros *time)
+Spelling parse_date(const char *text, DateOrders *orders, Micros *time)
 {
     int year = 0, month = 0, day = 0, hour = 0, minute = 0;
-    Spelling spelling = take_day(&text, &year, &month, &day);
+    Spelling spelling = take_day(&text, orders, &year, &month, &day);
     if (spelling != SPELLING_OK)
         return spelling;
     if (*text) {
@@ -153,6 +175,7 @@ Spelling parse_date(const char *text, Micros *time)
     }
     int seconds_length = take(&text, ":") ? (int)strspn(text, DIGITS ".,") : 0;
     const char *zone = text + seconds_length + strspn(text + seconds_length, " ");
+    hour = take_half_of_day(&zone, hour);
     char iso[DATE_SIZE];
     if (hour < 0 || minute < 0 ||
         g_snprintf(iso, sizeof iso, "%04d-%02d-%02dT%02d:%02d:%.*s%s", year, month, day, hour,

@@ -4,7 +4,10 @@
 
 #include "base/number.h"
 
-typedef enum { SPELLING_OK, SPELLING_WRONG, SPELLING_AMBIGUOUS } Spelling;
+typedef enum { SPELLING_OK, SPELLING_WRONG, SPELLING_AMBIGUOUS, SPELLING_SHORT_YEAR } Spelling;
+
+/* What a file's dates, such as 31/1/2024 and 1/31/2024, have shown so far. */
+typedef enum { NO_ORDER, DAY_FIRST, MONTH_FIRST, BOTH_ORDERS = DAY_FIRST | MONTH_FIRST } DateOrders;
 
 enum { PLAIN_NUMBER_SIZE = 64 };
 
@@ -19,8 +22,10 @@ Spelling spelling_plain_number(const char *text, char mark, char plain[PLAIN_NUM
 gboolean parse_clock_time(const char *text, Micros *time);
 
 /* A date with an optional time and zone, as time since 1970; with no zone it is UTC. The date is
- * 2024-01-31, 2024/01/31, 31.01.2024 or 31 Jan 2024. 01/02/2024 is ambiguous. */
-Spelling parse_date(const char *text, Micros *time);
+ * 2024-01-31, 2024/01/31, 31.01.2024 or 31 Jan 2024. A date that shows an order adds it to
+ * `orders`. 01/02/2024 is ambiguous unless that holds one order, and 31/01/2024 if it holds both.
+ */
+Spelling parse_date(const char *text, DateOrders *orders, Micros *time);
 
 /* Whether `text` is empty, or a word that programs write for that: "NA", "None", "[N/A]". */
 gboolean spelling_is_missing(const char *text);

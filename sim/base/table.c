@@ -6,32 +6,50 @@
 #include "base/spelling.h"
 #include "base/table_private.h"
 
-enum { MARK_SAMPLE_BYTES = 64 << 10 };
+enum { SAMPLE_BYTES = 64 << 10 };
+
+static gboolean is_filler(const Table *table);
 
 guint table_add_column(Table *table, const char *name)
 {
     table->columns = g_renew(TableColumn, table->columns, table->column_count + 1);
-    table->columns[table->column_count] = (TableColumn){g_strndup(name, strcspn(name, "|")),
-                                                        table_header_position(table->header, name)};
+    int position = table_header_position(table->header, name);
+    table->columns[table->column_count] =
+        (TableColumn){g_strndup(name, strcspn(name, "|")), position,
+                      position >= 0 && strchr(table->header->names[position], '%')};
     return table->column_count++;
 }
 
-/* "1,234" and "1.234" take their meaning from numbers such as "0,5" or "12.25" in the same file. */
-static char find_decimal_mark(Table *table, guint text_columns)
+static void learn_from_cell(Table *table, const char *text)
 {
-    gsize length = MIN(table->input->end - table->input->at, MARK_SAMPLE_BYTES);
+    Micros time = 0;
+    parse_date(text, &table->date_orders, &time);
+    char mark = spelling_decimal_mark(text);
+    if (!mark)
+        return;
+    table->mixes_marks |= table->decimal_mark && mark != table->decimal_mark;
+    table->decimal_mark = table->mixes_marks ? 0 : mark;
+}
+
+/* "1,234" and "1.234" take their meaning from numbers such as "0,5" or "12.25" in the same file,
+ * and 2/1/2024 from dates such as 1/31/2024. */
+static void learn_spellings(Table *table, guint text_columns)
+{
+    gsize length = MIN(table->input->end - table->input->at, SAMPLE_BYTES);
     g_autofree char *sample = g_strndup(table->input->at, length);
     const char *end = sample + strlen(sample);
-    char mark = 0;
-    for (char *at = sample; at < end && !mark;) {
+    for (char *at = sample; at < end;) {
         at = cells_split(&table->row, &table->header->dialect, at, end);
-        gboolean is_cut = at == end && length == MARK_SAMPLE_BYTES;
-        for (guint column = 0; column < table->column_count && !mark && !is_cut; column++)
+        if ((at == end && length == SAMPLE_BYTES) || is_filler(table))
+            continue;
+        for (guint column = 0; column < table->column_count; column++)
             if (column >= 32 || !(text_columns >> column & 1))
-                mark = spelling_decimal_mark(table_text(table, column));
+                learn_from_cell(table, table_text(table, column));
     }
     table->row.count = 0;
-    return mark;
+    table->has_points = table->decimal_mark
+                            ? table->decimal_mark == '.'
+                            : !table->mixes_marks && table->header->dialect.delimiter != ';';
 }
 
 static gboolean check_has_header(const Input *input, const TableHeader *header, GError **error)
@@ -62,9 +80,7 @@ Table *table_new(Input *input, const TableSpec *spec, GError **error)
         table_add_column(table, *name);
     table->free_text = spec->free_text ? table_header_position(header, spec->free_text) : -1;
     memcpy(table->comments, spec->comments, sizeof table->comments);
-    table->decimal_mark = find_decimal_mark(table, spec->text_columns);
-    table->has_points =
-        table->decimal_mark ? table->decimal_mark == '.' : header->dialect.delimiter != ';';
+    learn_spellings(table, spec->text_columns);
     return g_steal_pointer(&table);
 }
 
@@ -207,6 +223,8 @@ static void check_row(Table *table)
     gboolean has_surplus = table->header->dialect.delimiter != ' ' && !is_empty_from(row, width);
     if (row->fault)
         set_fault(table, g_strdup(row->fault));
+    else if (row->count == 1 && width > 1 && strchr(row->text[0], table->header->dialect.delimiter))
+        set_fault(table, g_strdup(QUOTED_ROW_FAULT));
     else if (row->count < width || has_surplus)
         set_fault(table, g_strdup_printf("the row has %u cell%s where %u columns are named",
                                          row->count, row->count == 1 ? "" : "s", width));
@@ -231,6 +249,7 @@ gboolean table_next(Table *table)
         table->broken = !input_fill(input, &table->fault);
         if (table->broken || input->at == input->end)
             break;
+        input_skip_byte_order_mark(input); /* each of several joined files may have one */
         const char *start = input->at;
         input->at = cells_split(&table->row, &table->header->dialect, input->at, input->end);
         table->line = input->line;

@@ -66,7 +66,8 @@ const char *table_text(const Table *table, guint column);
 void table_need(Table *table, guint column);
 
 /* Each gives NAN or MICROS_NONE for a missing value, and for a wrong one, which sets the fault. A
- * number may be followed by the unit that ends its column's name: "8 GiB" in gpu_mem_gib. */
+ * number may be followed by the unit that ends its column's name: "8 GiB" in gpu_mem_gib.
+ * Where `max` is 1 and the file has "%" in the column's name, 45 and 45% give 0.45. */
 double table_real(Table *table, guint column, double min, double max);
 /* 0 or more seconds, which may also be written "90m" or "[D-]HH:MM:SS". */
 Micros table_duration(Table *table, guint column);

@@ -50,10 +50,19 @@ static gboolean read_number(Table *table, guint column, gsize length, const char
     g_autofree char *text = g_strstrip(g_strndup(table_text(table, column), length));
     char mark = table->decimal_mark;
     gboolean has_semicolons = table->header->dialect.delimiter == ';';
-    if (!mark && !strchr(text, has_semicolons ? '.' : ','))
+    char own_mark = spelling_decimal_mark(text);
+    if (mark && own_mark && own_mark != mark) {
+        table_fault(table, column, "the first rows have '%c' as their decimal mark", mark);
+        return FALSE;
+    }
+    if (!mark && !table->mixes_marks && !strchr(text, has_semicolons ? '.' : ','))
         mark = has_semicolons ? ',' : '.';
     Spelling spelling = spelling_plain_number(text, mark, plain);
-    if (spelling == SPELLING_AMBIGUOUS)
+    if (spelling == SPELLING_AMBIGUOUS && table->mixes_marks)
+        table_fault(table, column,
+                    "the file has both '.' and ',' as decimal marks, so that mark "
+                    "may also separate thousands; use one of them throughout");
+    else if (spelling == SPELLING_AMBIGUOUS)
         table_fault(table, column,
                     "nothing in the file shows whether that mark is a decimal mark "
                     "or separates thousands; save it with commas between cells and plain numbers");
@@ -66,14 +75,16 @@ G_GNUC_NO_INLINE static double read_spelled_real(Table *table, guint column)
 {
     const char *text = table_cell(table, column);
     char plain[PLAIN_NUMBER_SIZE];
-    if (spelling_is_missing(text) ||
-        !read_number(table, column, length_without_unit(text, table->columns[column].name),
-                     "a number", plain))
+    const TableColumn *named = &table->columns[column];
+    gsize length = named->is_percent && g_str_has_suffix(text, "%")
+                       ? strlen(text) - 1
+                       : length_without_unit(text, named->name);
+    if (spelling_is_missing(text) || !read_number(table, column, length, "a number", plain))
         return NAN;
     return g_ascii_strtod(plain, NULL) + 0.0; /* which turns -0 into 0 */
 }
 
-double table_real(Table *table, guint column, double min, double max)
+static inline double read_real(Table *table, guint column, double min, double max)
 {
     static const double powers_of_ten[EXACT_DIGITS] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
                                                        1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
@@ -92,6 +103,13 @@ double table_real(Table *table, guint column, double min, double max)
         return NAN;
     }
     return value;
+}
+
+double table_real(Table *table, guint column, double min, double max)
+{
+    if (table->columns[column].is_percent && max == 1)
+        return read_real(table, column, 100 * min, 100) / 100;
+    return read_real(table, column, min, max);
 }
 
 static inline gboolean read_plain_seconds(const Table *table, const char *text, Micros *time)
@@ -141,8 +159,14 @@ Micros table_instant(Table *table, guint column)
     Micros time = MICROS_NONE;
     Spelling date = SPELLING_WRONG;
     if (!read_plain_seconds(table, text, &time)) {
-        date = parse_date(text, &time);
-        if (date == SPELLING_AMBIGUOUS)
+        date = parse_date(text, &table->date_orders, &time);
+        if (date == SPELLING_SHORT_YEAR)
+            table_fault(table, column, "the year needs four digits; write dates as 2024-01-31");
+        else if (date == SPELLING_AMBIGUOUS && table->date_orders == BOTH_ORDERS)
+            table_fault(table, column,
+                        "some dates in the file have the day first and some the month; write dates "
+                        "as 2024-01-31");
+        else if (date == SPELLING_AMBIGUOUS)
             table_fault(table, column,
                         "either the day or the month may come first; write dates as 2024-01-31");
         else if (date == SPELLING_WRONG)

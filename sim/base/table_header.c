@@ -133,8 +133,15 @@ TableHeader *table_header_find(const Input *input, const TableSpec *spec)
     return best;
 }
 
+static gboolean is_quoted_whole(const TableHeader *header)
+{
+    return header->count == 1 && header->dialect.quotes && strpbrk(header->names[0], delimiters);
+}
+
 static gboolean fail_missing(const TableHeader *header, const TableSpec *spec, GError **error)
 {
+    if (is_quoted_whole(header))
+        return fail_input(error, QUOTED_ROW_FAULT);
     g_autoptr(GString) missing = g_string_new(NULL);
     for (guint i = 0; i < spec->required; i++) {
         const char *name = spec->columns[i];

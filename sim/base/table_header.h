@@ -6,6 +6,8 @@
 #include "base/cells.h"
 #include "base/table.h"
 
+#define QUOTED_ROW_FAULT "the whole row is in quotes, so it is one cell; split it into columns"
+
 typedef struct {
     Dialect dialect;
     GStrv names, keys; /* up to the last column that has a name */

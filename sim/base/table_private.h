@@ -1,11 +1,13 @@
 /* What table.c, which reads rows, shares with table_cell.c, which reads their cells. */
 #pragma once
 
+#include "base/spelling.h"
 #include "base/table_header.h"
 
 typedef struct {
-    char *name;   /* the reader's */
-    int position; /* in the file; -1 where it is not there */
+    char *name;          /* the reader's */
+    int position;        /* in the file; -1 where it is not there */
+    gboolean is_percent; /* by its name in the file */
 } TableColumn;
 
 struct Table {
@@ -15,7 +17,9 @@ struct Table {
     guint column_count;
     int free_text; /* a position, or -1 */
     const char *comments[G_N_ELEMENTS((TableSpec){0}.comments)];
-    char decimal_mark;   /* as the first rows show it; 0 where they do not */
+    char decimal_mark;    /* as the first rows show it; 0 where they do not */
+    gboolean mixes_marks; /* they show both, so decimal_mark is 0 */
+    DateOrders date_orders;
     gboolean has_points; /* a point in a number is sure to be its decimal mark */
     gboolean has_dates, has_seconds;
     gboolean broken; /* nothing more can be read */

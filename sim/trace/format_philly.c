@@ -12,7 +12,7 @@ static gboolean get_date(const cJSON *object, const char *key, Micros *time, GEr
     *time = MICROS_NONE;
     if (!field || cJSON_IsNull(field) || (text && spelling_is_missing(text)))
         return TRUE;
-    return (text && parse_date(text, time) == SPELLING_OK) ||
+    return (text && parse_date(text, &(DateOrders){NO_ORDER}, time) == SPELLING_OK) ||
            fail_input(error, "'%s' must be a date such as \"2017-10-07 01:12:09\"", key);
 }
 

@@ -45,6 +45,11 @@ static void test_layouts(void)
         "gpus,note,duration_s,submit_s,job_id\n0.5,\"two\nlines\",30,1500,b\n1,\"\"\"\",1200.5,0,"
         "a\n",
         HEADER "a,2024-02-29 23:50:00,1200.5,1\nb,2024-03-01T01:15:00+01:00,30,0.5\n",
+        "\xef\xbb\xbf" HEADER "a,0,1200.5,1\n\xef\xbb\xbf" HEADER "b,1500,30,0.5\n",
+        HEADER "a,0,1200.5,1\n\xef\xbb\xbf\"job_id\",submit_s,duration_s,gpus\nb,1500,30,0.5\n",
+        HEADER "a,0,1200.5,1\nb,1500,30,\"0,5\"\n",
+        HEADER "a,1/31/2024 23:50,1200.5,1\nb,2/1/2024 0:15,30,0.5\n",
+        HEADER "a,12/3/2024 11:50 PM,1200.5,1\nb,13/3/2024 12:15 AM,30,0.5\n",
         HEADER "a,0 s,00:20:00.5,1.0\nb,25m,3e1,5E-1\n",
     };
     for (guint i = 0; i < G_N_ELEMENTS(files); i++) {
@@ -127,6 +132,13 @@ static void test_refusals(void)
         {":2: duration_s (column 3) is '1.200'; nothing",
          "job_id;submit_s;duration_s;gpus\na;0;1.200;1\n"},
         {":2: submit_s*the day or the month may come first", HEADER "a,01/02/2024,10,1\n"},
+        {":3: duration_s*both '.' and ','", HEADER "z,0,10,\"0,5\"\na,0,1.250,1\nb,0,10.5,1\n"},
+        {":3: duration_s*both '.' and ','", HEADER "z,0,10.5,1\na,0,\"1,250\",\"0,5\"\n"},
+        {":2: submit_s*day first and some the month", HEADER "a,1/31/2024,1,1\nb,13/2/2024,1,1\n"},
+        {":2: submit_s*the year needs four digits", HEADER "a,1/31/24 9:30,10,1\n"},
+        {":2: submit_s*the year needs four digits", HEADER "a,31-Jan-24,10,1\n"},
+        {":2: the whole row is in quotes", HEADER "\"a,0,10,1\"\n"},
+        {"the whole row is in quotes", "\"job_id,submit_s,duration_s,gpus\"\n\"a,0,10,1\"\n"},
         {":3: submit_s*earlier times in the file are dates",
          HEADER "a,2024-01-31,10,1\nb,5,10,1\n"},
         {":2: duration_s (column 3) is '1:30'", HEADER "a,0,1:30,1\n"},
@@ -161,6 +173,28 @@ static void test_text_is_no_evidence_of_marks(void)
     g_assert_cmpint(trace_job_named(trace, "1,5").duration, ==, 1234000);
 }
 
+static void test_late_change_of_mark(void)
+{
+    g_autoptr(GString) text = g_string_new(HEADER "z,0,10,\"0,5\"\n");
+    while (text->len < 100000)
+        g_string_append(text, "a,0,1.250,1\n");
+    trace_refuses("the first rows have ','", g_string_append(text, "b,0,10.5,1\n")->str, NULL);
+}
+
+static void test_percentages(void)
+{
+    static const char text[] = "job_id,submit_s,duration_s,gpus,SM activity (%)\n"
+                               "a,0,1,1,0.5\nb,0,1,1,45%\nc,0,1,1,100 %\n";
+    static const char *const mappings[] = {NULL, "sm_activity=SM activity (%)",
+                                           "sm_activity=SM activity (%)/100"};
+    for (guint i = 0; i < G_N_ELEMENTS(mappings); i++) {
+        g_autoptr(Trace) trace = trace_of_text(text, &(TraceReadOptions){.columns = mappings[i]});
+        g_assert_cmpfloat(trace_job_named(trace, "a").figures[FIGURE_SM_ACTIVITY], ==, 0.005);
+        g_assert_cmpfloat(trace_job_named(trace, "b").figures[FIGURE_SM_ACTIVITY], ==, 0.45);
+        g_assert_cmpfloat(trace_job_named(trace, "c").figures[FIGURE_SM_ACTIVITY], ==, 1);
+    }
+}
+
 static void test_day_numbers(void)
 {
     g_autoptr(Trace) trace = trace_of_text(HEADER "a,45322.375,10,1\nb,45323.5,10,1\n", NULL);
@@ -177,6 +211,8 @@ int main(int argc, char **argv)
     g_test_add_func("/saved/refusals", test_refusals);
     g_test_add_func("/saved/limits", test_limits);
     g_test_add_func("/saved/text-is-no-evidence", test_text_is_no_evidence_of_marks);
+    g_test_add_func("/saved/late-change-of-mark", test_late_change_of_mark);
+    g_test_add_func("/saved/percentages", test_percentages);
     g_test_add_func("/saved/day-numbers", test_day_numbers);
     return g_test_run();
 }

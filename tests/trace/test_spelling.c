@@ -86,25 +86,30 @@ static void test_dates(void)
         {"31/01/2024 09:30:15", 34215},
         {"1/31/2024 09:30:15", 34215},
         {"31 Jan 2024 09:30:15", 34215},
+        {"2024-01-31 09:30:00 AM", 34200},
+        {"1/31/2024 9:30 pm", 77400},
+        {"2024-01-31 12:30 AM", 1800},
+        {"2024-01-31 12:30PM +01:00", 41400},
         {"31-January-2024", 0},
     };
     Micros time = 0;
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_test_message("%s", cases[i].text);
-        g_assert_cmpint(parse_date(cases[i].text, &time), ==, SPELLING_OK);
+        g_assert_cmpint(parse_date(cases[i].text, &(DateOrders){NO_ORDER}, &time), ==, SPELLING_OK);
         g_assert_cmpint(time - SECONDS(day_s), ==, SECONDS(cases[i].seconds));
     }
-    g_assert_cmpint(parse_date("01/02/2024", &time), ==, SPELLING_AMBIGUOUS);
+    g_assert_cmpint(parse_date("01/02/2024", &(DateOrders){NO_ORDER}, &time), ==,
+                    SPELLING_AMBIGUOUS);
     static const char *const wrong[] = {"2023-02-29",
                                         "2024-13-01",
                                         "2024-01-31 25:00",
-                                        "31.01.24",
+                                        "13/13/2024",
                                         "2024-01-31 09:30 CET",
-                                        "2024-01-31 9:30 PM",
+                                        "2024-01-31 13:30 PM",
                                         "1200",
                                         ""};
     for (guint i = 0; i < G_N_ELEMENTS(wrong); i++)
-        g_assert_cmpint(parse_date(wrong[i], &time), ==, SPELLING_WRONG);
+        g_assert_cmpint(parse_date(wrong[i], &(DateOrders){NO_ORDER}, &time), ==, SPELLING_WRONG);
 }
 
 int main(int argc, char **argv)
