@@ -47,7 +47,8 @@ static const char *id_of_copy(Selection *selection, const char *id, guint copy)
     return g_string_chunk_insert(selection->ids, numbered);
 }
 
-/* Blocks are cut from the first submit on, and as many are drawn as there are. */
+/* Blocks are cut from the first submit on, and as many are drawn as there are. The last is short,
+ * so it is never drawn, and what fills its slot is cut to the same length. */
 static gboolean resample(Selection *selection, Micros length, guint seed, GError **error)
 {
     const Trace *trace = selection->trace;
@@ -64,11 +65,12 @@ static gboolean resample(Selection *selection, Micros length, guint seed, GError
     selection->ids = g_string_chunk_new(TEXT_CHUNK_BYTES);
     guint64 stream = hash_text(seed, "resample");
     for (gint64 slot = 0; slot < blocks; slot++) {
-        gint64 block = (gint64)(hash_integer(stream, slot) % (guint64)blocks);
+        gint64 block = (gint64)(hash_integer(stream, slot) % (guint64)(blocks - 1));
         Micros from = origin + block * length;
+        Micros to = from + MIN(length, span + 1 - slot * length);
         guint copy = ++copies[block];
         for (guint i = first_from(trace, selection->first, end, from);
-             i < end && trace->jobs[i].submit < from + length; i++) {
+             i < end && trace->jobs[i].submit < to; i++) {
             Pick pick = {i, id_of_copy(selection, trace->jobs[i].id, copy),
                          trace->jobs[i].submit + (slot - block) * length};
             g_array_append_val(picks, pick);

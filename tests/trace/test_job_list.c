@@ -121,7 +121,7 @@ static void test_mix(void)
     g_assert_false(job_list_depends_on_seed(single));
 }
 
-/* Three blocks of 100 s from time 1000, with a job 0 and 10 s into each. */
+/* Three blocks of 100 s from time 1000, with a job 0 and 10 s into each. The last is short. */
 static void test_resample(void)
 {
     enum { SEEDS = 600, BLOCKS = 3 };
@@ -146,9 +146,23 @@ static void test_resample(void)
             draws[*job.id - 'a'] += i % 2;
         }
     }
-    /* Binomial, with a mean of 600 and a standard deviation of 20. */
-    for (guint block = 0; block < BLOCKS; block++)
-        g_assert_cmpfloat_with_epsilon(draws[block], SEEDS, 80);
+    /* Binomial, with a mean of 900 and a standard deviation of 21. */
+    g_assert_cmpfloat_with_epsilon(draws[0], SEEDS * BLOCKS / 2.0, 85);
+    g_assert_cmpuint(draws[BLOCKS - 1], ==, 0);
+}
+
+static void test_resample_keeps_an_even_rate(void)
+{
+    g_autoptr(GString) text = g_string_new(HEADER);
+    for (guint hour = 0; hour < 26; hour++)
+        g_string_append_printf(text, "j%u,%uh,1,1\n", hour, hour);
+    g_autoptr(Trace) trace = trace_of_text(text->str, NULL);
+    for (guint seed = 1; seed <= 10; seed++) {
+        g_autofree char *settings = g_strdup_printf("resample=1d seed=%u", seed);
+        g_autoptr(JobList) list = list_of(trace, settings);
+        g_assert_cmpuint(job_list_summary(list)->count, ==, 26);
+        g_assert_cmpint(job_list_summary(list)->last_submit, ==, 25 * 3600 * MICROS_PER_S);
+    }
 }
 
 static void test_suggested_pool(void)
@@ -199,6 +213,7 @@ int main(int argc, char **argv)
     g_test_add_func("/job-list/load", test_load);
     g_test_add_func("/job-list/footprints", test_footprints);
     g_test_add_func("/job-list/mix", test_mix);
+    g_test_add_func("/job-list/resample-rate", test_resample_keeps_an_even_rate);
     g_test_add_func("/job-list/resample", test_resample);
     g_test_add_func("/job-list/suggested-pool", test_suggested_pool);
     g_test_add_func("/job-list/refusals", test_refusals);
