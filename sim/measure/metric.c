@@ -1,6 +1,7 @@
 #include "measure/metric.h"
 
 #include "base/error.h"
+#include "measure/printed_unit.h"
 
 GRegex *metric_compile(const char *pattern, GError **error)
 {
@@ -9,27 +10,6 @@ GRegex *metric_compile(const char *pattern, GError **error)
     if (!metric)
         error_set(error, SIM_ERROR_INPUT, "--metric: %s", cause ? cause->message : "not UTF-8");
     return metric;
-}
-
-/* `after` is what follows the number, and `matched` is all that the pattern matched. */
-static MetricUnit printed_unit(const char *after, const char *matched)
-{
-    static const struct {
-        const char *pattern;
-        MetricUnit unit;
-    } spellings[] = {
-        {"^ *[[:alpha:]]* *(/ *|per +)s(ec|econd)?\\b", METRIC_RATE},
-        {"^ *(ms|msecs?|milliseconds?)\\b", METRIC_MS},
-        {"^ *(us|µs|usecs?|microseconds?)\\b", METRIC_US},
-        {"^ *(s|secs?|seconds?)\\b", METRIC_S},
-    };
-    for (guint i = 0; i < G_N_ELEMENTS(spellings); i++)
-        if (g_regex_match_simple(spellings[i].pattern, after, G_REGEX_CASELESS, 0))
-            return spellings[i].unit;
-    if (g_regex_match_simple("throughput|\\brate\\b|/s(ec)?\\b|per[ _]sec", matched,
-                             G_REGEX_CASELESS, 0))
-        return METRIC_RATE;
-    return g_regex_match_simple("[_([]ms\\b", matched, 0, 0) ? METRIC_MS : METRIC_S;
 }
 
 static char *last_matching_line(const GRegex *metric, GDataInputStream *output)
@@ -70,10 +50,11 @@ gboolean metric_read(const GRegex *metric, MetricUnit unit, GDataInputStream *ou
         return fail_run(error, "--metric found '%s', which is not a number above 0", shown);
     }
 
+    g_autofree char *before = g_strndup(line, start);
     g_autofree char *matched = g_strndup(line + match_start, match_end - match_start);
-    if (unit == METRIC_AS_PRINTED)
-        unit = printed_unit(line + end, matched);
-    double per_s = unit == METRIC_MS ? 1e3 : unit == METRIC_US ? 1e6 : 1;
-    *timing = (Timing){.value = value / per_s, .is_rate = unit == METRIC_RATE};
+    Timing one = unit_timing(unit);
+    if (unit == METRIC_AS_PRINTED && !printed_unit_read(before, line + end, matched, &one, error))
+        return FALSE;
+    *timing = (Timing){value * one.value, one.is_rate};
     return TRUE;
 }

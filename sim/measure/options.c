@@ -41,7 +41,8 @@ static cJSON *list_to_json(G_GNUC_UNUSED const Setting *setting, const void *fie
 
 static const SettingType count_list = {parse_counts, list_to_json};
 static const SettingType real_list = {parse_reals, list_to_json};
-static const char *const metric_units[] = {"printed", "s", "ms", "us", "rate", NULL};
+static const char *const metric_units[] = {"printed", "s", "ms",   "us", "ns",
+                                           "min",     "h", "rate", NULL};
 
 #define FIELD(name) offsetof(MeasureOptions, name)
 const Setting measure_settings[] = {
@@ -63,7 +64,7 @@ const Setting measure_settings[] = {
     {"metric", "REGEX",
      "Take the time or rate from the command's output: the first group of the last match",
      &setting_text, FIELD(metric)},
-    {"metric-unit", "UNIT", "s, ms, us or rate (default: as printed beside the number, else s)",
+    {"metric-unit", "UNIT", "s, ms, us, ns, min, h or rate (default: as printed, else s)",
      &setting_choice, FIELD(metric_unit), .choices = metric_units},
     {"timeout", "TIME", "Give up on a run that takes longer", &setting_time, FIELD(timeout), 1e-3,
      1e9},

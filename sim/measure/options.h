@@ -3,7 +3,16 @@
 
 #include "base/setting.h"
 
-typedef enum { METRIC_AS_PRINTED, METRIC_S, METRIC_MS, METRIC_US, METRIC_RATE } MetricUnit;
+typedef enum {
+    METRIC_AS_PRINTED,
+    METRIC_S,
+    METRIC_MS,
+    METRIC_US,
+    METRIC_NS,
+    METRIC_MIN,
+    METRIC_H,
+    METRIC_RATE
+} MetricUnit;
 
 enum { NUMBER_LIST_MAX = 64 };
 typedef struct {

@@ -30,6 +30,22 @@ static void reads_units_as_printed(void)
         {"'took (\\d+)'", "took 5 took 250ms", "0.25,"},
         {"'([0-9.]+) ?img'", "3 img/s\\r\\377 400 img/s\\r", ",400"},
         {"'throughput=(\\S+)'", "throughput=1e3", ",1000"},
+        {"'FPS: (\\S+)'", "FPS: 60", ",60"},
+        {"'[0-9]+'", "fps=60", ",60"},
+        {"'[0-9.]+'", "600 img/min", ",10"},
+        {"'[0-9.]+'", "7200 jobs per hour", ",2"},
+        {"'[0-9.]+'", "5.1 GFLOPS", ",5.1"},
+        {"'[0-9.]+'", "900 MFLOP/s", ",0.9"},
+        {"'[0-9.]+'", "1000 MiB/s", ",1.04858"},
+        {"'[0-9.]+'", "2.5 min", "150,"},
+        {"'[0-9.]+'", "1.5 h", "5400,"},
+        {"'[0-9.]+'", "900 ns", "9e-07,"},
+        {"'[0-9.]+'", "20 ms/step", "0.02,"},
+        {"'[0-9.]+'", "time (min): 2", "120,"},
+        {"'min: (.*)'", "min: 2", "2,"},
+        {"'time_us=(.*)'", "time_us=40", "4e-05,"},
+        {"'img_per_min (.*)'", "img_per_min 600", ",10"},
+        {"'[0-9]+' --metric-unit min", "2 m", "120,"},
         {"'[0-9]+' --metric-unit us", "40", "4e-05,"},
         {"'score (.*)' --metric-unit rate", "score 7", ",7"},
     };
@@ -46,6 +62,13 @@ static void refuses_a_metric_that_is_no_time(void)
     program_refuses(1, "matches no line*hello", MEASURE ELAPSED "--placements full -- echo hello",
                     out);
     program_refuses(1, "found '0'", MEASURE ELAPSED "--placements full -- echo elapsed: 0", out);
+    const char *const unclear[][2] = {{"3 days", "from 'days'; give --metric-unit"},
+                                      {"3m", "from 'm'"},
+                                      {"time_min=3", "from 'time_min'"},
+                                      {"3 min 20 s", "several units"}};
+    for (guint i = 0; i < G_N_ELEMENTS(unclear); i++)
+        program_refuses(1, unclear[i][1], MEASURE "--metric 3 --placements full -- echo %s", out,
+                        unclear[i][0]);
     program_refuses(2, "--metric: ", MEASURE "--metric '(' --placements full -- true", out);
     assert_scene("ls out.csv", "");
 }
