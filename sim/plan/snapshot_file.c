@@ -13,18 +13,33 @@ typedef struct {
     GArray *items;
 } Reader;
 
-/* As `advise` ranks them. The profile that spans the GPU stands for `full`. */
+/* The profile that spans the GPU stands for `full`, but has a little less memory. Where the
+ * workload must offload there, that is the option. */
+static gboolean evaluate(Option *option, const GpuModel *gpu, const Workload *workload,
+                         const Placement *placement)
+{
+    GpuSupply supply = {.power_cap_w = gpu->default_cap_w};
+    if (!placement->profile) {
+        Placement spanning = {
+            .kind = PLACEMENT_MIG, .profile = spanning_profile(gpu), .offload = placement->offload};
+        if (!option_evaluate(option, gpu, &supply, workload, &spanning, 1, NULL) ||
+            option->offload_gib > 0)
+            return option->fits;
+    }
+    return option_evaluate(option, gpu, &supply, workload, placement, 1, NULL);
+}
+
+/* As `advise` ranks them. */
 static void advise(const Reader *reader, const Workload *workload, Item *item)
 {
     Placement placements[PLACEMENT_MAX_DEFAULTS];
     guint count = placement_defaults(reader->gpu, placements);
-    GpuSupply supply = {.power_cap_w = reader->gpu->default_cap_w};
     Option best = {0};
     double best_reward = -1;
     for (guint i = 0; i < count; i++) {
         Option option;
         if (placement_is_shared(&placements[i]) ||
-            !option_evaluate(&option, reader->gpu, &supply, workload, &placements[i], 1, NULL))
+            !evaluate(&option, reader->gpu, workload, &placements[i]))
             continue;
         double reward = option_reward(&option, reader->alpha);
         if (reward > best_reward || (reward == best_reward && option.speed > best.speed)) {

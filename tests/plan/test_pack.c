@@ -105,6 +105,14 @@ static void follows_advise(void)
     g_assert_cmpstr(json_text_at(plan, "unplaced.0"), ==, "x");
 }
 
+/* 79.7 GiB fit in the whole GPU, but not in its largest profile. */
+static void checks_the_fit_of_the_largest_profile(void)
+{
+    const char *new = "{'id': 'x', 'app': 'llama3-q8', 'gpu_mem_gib': 79.7}";
+    g_autoptr(cJSON) plan = program_json("pack %s --json", snapshot(2, "", new));
+    g_assert_cmpstr(json_text_at(plan, "placements.0.advised"), ==, "7g.80gb+offload");
+}
+
 static void refuses_by_the_workloads_id(void)
 {
     static const struct {
@@ -152,5 +160,7 @@ int main(int argc, char **argv)
     g_test_add_func("/plan/follows-advise", follows_advise);
     g_test_add_func("/plan/refuses-by-the-workloads-id", refuses_by_the_workloads_id);
     g_test_add_func("/plan/plans-an-empty-cluster", plans_an_empty_cluster);
+    g_test_add_func("/pack/checks-the-fit-of-the-largest-profile",
+                    checks_the_fit_of_the_largest_profile);
     return g_test_run();
 }
