@@ -106,6 +106,13 @@ static gboolean complete_placements(GArray *profiles, const char *path, GError *
                               "%s: no placements for profile ID %u; are both listings of "
                               "one GPU?",
                               path, profile->id);
+        guint starts = (guint)__builtin_popcountll(profile->starts);
+        if (profile->instances > starts)
+            return fail_input(error,
+                              "%s: %s has %u instances, but profile ID %u has %u start%s here; are "
+                              "both listings of one GPU?",
+                              path, profile->name, profile->instances, profile->id, starts,
+                              starts == 1 ? "" : "s");
     }
     return TRUE;
 }

@@ -60,6 +60,9 @@ static void test_refusals(void)
     assert_refused("lgip:7: not a line", PROFILES "|   2  MIG 3g.24gb   9\n", PLACEMENTS, "");
     assert_refused("lgipp: no placements for profile ID 0", PROFILES,
                    "GPU  2 Profile ID 14 Placements: {0,1}:1\n", "");
+    assert_refused(
+        "lgipp: 1g.8gb has 2 instances, but profile ID 14 has 1 start", PROFILES,
+        "GPU  2 Profile ID 14 Placement : {0}:3\nGPU  2 Profile ID 0 Placement : {0}:6\n", "");
 }
 
 static void test_real_listings(void)
