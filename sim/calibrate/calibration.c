@@ -6,35 +6,90 @@
 #include "model/app_file.h"
 #include "model/model_file.h"
 
-static const double poor_error_pct = 15;
+/* Mean leave-one-out errors: past the first a model gets a warning, and past the second it is weak.
+ */
+static const double poor_error_pct = 15, weak_error_pct = 100;
+/* A board holds its cap only on average, and its sensor is good to a few percent. */
+static const double most_power_over_cap = 1.1;
 
-static void find_warnings(Calibrated *calibrated)
+G_GNUC_PRINTF(2, 3) static void warn(Calibrated *calibrated, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(calibrated->warnings, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static void warn_of_points(Calibrated *calibrated)
 {
     const Series *series = calibrated->series;
-    GPtrArray *warnings = calibrated->warnings;
     for (guint i = 0; i < series->points->len; i++) {
         const Point *point = &g_array_index(series->points, Point, i);
         g_autofree char *setup = point_describe(point, series->gpu);
         if (point_is_contradictory(point))
-            g_ptr_array_add(warnings,
-                            g_strdup_printf("weak model: the %u rows for %s contradict each other "
-                                            "(a spread of %.0f%%); measure it again",
-                                            point->trials, setup, 100 * point->spread));
+            warn(calibrated,
+                 "weak model: the %u rows for %s contradict each other "
+                 "(a spread of %.0f%%); measure it again",
+                 point->trials, setup, 100 * point->spread);
+        if (point->outcome.power_w > most_power_over_cap * point->power_cap_w)
+            warn(calibrated,
+                 "power_w is %.0f for %s, well above its cap of %.0f W; check that the cap "
+                 "was in force, and that the power is one GPU's",
+                 point->outcome.power_w, setup, point->power_cap_w);
     }
-    if (series->points->len == 1)
-        g_ptr_array_add(warnings, g_strdup("weak model: one set-up says nothing of any other, so "
-                                           "all else is assumed; measure more placements"));
+}
+
+static void warn_of_fit(Calibrated *calibrated)
+{
+    double error_pct = calibrated->accuracy.runtime.mean;
+    if (calibrated->series->points->len == 1)
+        warn(calibrated, "weak model: one set-up says nothing of any other, so "
+                         "all else is assumed; measure more placements");
     else if (calibrated->misfit > FIT_MISFIT_LIMIT)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("weak model: its rows contradict each other or the "
-                                        "formulas, which miss them by %.0f%%; check their units "
-                                        "and placements",
-                                        100 * calibrated->misfit));
-    else if (calibrated->accuracy.runtime.mean > poor_error_pct)
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("it misses a point left out by %.0f%% on average; "
-                                        "trust it only near those measured",
-                                        calibrated->accuracy.runtime.mean));
+        warn(calibrated,
+             "weak model: its rows contradict each other or the formulas, which miss them by "
+             "%.0f%%; check their units and placements",
+             100 * calibrated->misfit);
+    else if (error_pct > weak_error_pct)
+        warn(calibrated,
+             "weak model: it misses a point left out by %.0f%% on average; check the rows, "
+             "and measure more placements",
+             error_pct);
+    else if (error_pct > poor_error_pct)
+        warn(calibrated,
+             "it misses a point left out by %.0f%% on average; trust it only near those measured",
+             error_pct);
+}
+
+static void warn_of_memory(Calibrated *calibrated)
+{
+    const Series *series = calibrated->series;
+    if (series->clipped_gib > 0)
+        warn(calibrated,
+             "gpu_mem_gib reaches %.4g, yet it also ran in %.4g GiB, which is assumed to be "
+             "its footprint; if those runs did different work, give each its own app",
+             series->clipped_gib, series->mem_gib);
+    if (series->resident_rows + series->whole_rows > 0)
+        warn(calibrated,
+             "where rows offload, gpu_mem_gib was guessed to be the whole footprint in %u and "
+             "the part that stayed on the GPU in %u; leave it empty there to use the footprint of "
+             "the other rows",
+             series->whole_rows, series->resident_rows);
+}
+
+/* The formulas can pass near a few points that say nothing of each other. Only leaving each out
+ * shows that. */
+static void judge_fit(Calibrated *calibrated)
+{
+    calibrated->trusted = fit_is_trusted(calibrated->series->points, calibrated->misfit);
+    if (!calibrated->trusted || !(calibrated->accuracy.runtime.mean > weak_error_pct))
+        return;
+    calibrated->trusted = FALSE;
+    AppModel *model = &g_array_index(calibrated->app->models, AppModel, 0);
+    for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
+        if (trait != TRAIT_MEM_GIB)
+            model->origins[trait] =
+                (Origin){PROVENANCE_ASSUMED, "from rows that do not predict each other"};
 }
 
 static void calibrate_series(gpointer data, gpointer partners)
@@ -53,7 +108,10 @@ static void calibrate_series(gpointer data, gpointer partners)
             calibrated->spread = fmax(calibrated->spread, point->spread);
     }
     calibrated->warnings = g_ptr_array_new_with_free_func(g_free);
-    find_warnings(calibrated);
+    judge_fit(calibrated);
+    warn_of_points(calibrated);
+    warn_of_fit(calibrated);
+    warn_of_memory(calibrated);
 }
 
 Calibration *calibration_new(const GPtrArray *all_series, const Catalog *catalog)

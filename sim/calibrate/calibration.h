@@ -9,6 +9,7 @@ typedef struct {
     double misfit;
     GArray *checks; /* of Check: each point, left out of the fit */
     Accuracy accuracy;
+    gboolean trusted; /* its points agree with each other and with the formulas */
     guint rows;
     double spread;       /* the largest among its points; NAN with no repeated trial */
     GPtrArray *warnings; /* sentences */

@@ -1,17 +1,11 @@
 /* What `calibrate` prints. */
 #include "calibrate/calibration.h"
 #include "calibrate/evidence.h"
-#include "calibrate/fit.h"
 #include "report/text_table.h"
 
 static gboolean is_assumed(const Calibrated *calibrated, Trait trait)
 {
     return calibrated_model(calibrated)->origins[trait].provenance == PROVENANCE_ASSUMED;
-}
-
-static gboolean is_trusted(const Calibrated *calibrated)
-{
-    return fit_is_trusted(calibrated->series->points, calibrated->misfit);
 }
 
 static void append_errors(const Calibration *calibration, GString *text)
@@ -57,7 +51,7 @@ static void append_assumptions(const Calibration *calibration, GString *text)
     for (Trait trait = 0; trait < TRAIT_COUNT; trait++) {
         guint count = 0;
         for (guint i = 0; i < calibration->count; i++)
-            count += is_assumed(&calibration->apps[i], trait) && is_trusted(&calibration->apps[i]);
+            count += is_assumed(&calibration->apps[i], trait) && calibration->apps[i].trusted;
         if (count == 0)
             continue;
         text_table_cell(table, "%s", app_parameters[trait].name);
@@ -97,7 +91,7 @@ static cJSON *calibrated_to_json(const Calibrated *calibrated)
     for (Trait trait = 0; trait < TRAIT_COUNT; trait++)
         if (is_assumed(calibrated, trait))
             json_add_text(assumed, app_parameters[trait].name,
-                          is_trusted(calibrated) ? evidence_wanted(trait) : "rows that agree");
+                          calibrated->trusted ? evidence_wanted(trait) : "rows that agree");
     cJSON *warnings = cJSON_AddArrayToObject(object, "warnings");
     for (guint i = 0; i < calibrated->warnings->len; i++)
         cJSON_AddItemToArray(warnings, json_text(calibrated->warnings->pdata[i]));

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/cells.h"
 #include "base/csv_text.h"
 #include "base/error.h"
 #include "base/table.h"
@@ -20,13 +21,18 @@ enum {
     BANDWIDTH_UTIL,
     GPU_MEM_GIB,
     OFFLOAD_GIB,
+    TIMED_BY,
     FORMAT,
+    FILE_COLUMNS, /* from here on, every column of the file, in its order */
 };
 
-static const char *const columns[] = {
-    "app",         "gpu",         "placement", "runtime_s", "throughput",     "copies",
-    "partner",     "power_cap_w", "power_w",   "occupancy", "bandwidth_util", "gpu_mem_gib",
-    "offload_gib", "format",      NULL};
+static const char *const columns[] = {"app",         "gpu",       "placement",      "runtime_s",
+                                      "throughput",  "copies",    "partner",        "power_cap_w",
+                                      "power_w",     "occupancy", "bandwidth_util", "gpu_mem_gib",
+                                      "offload_gib", "timed_by",  "format",         NULL};
+
+/* Leaves room for figures that were rounded. */
+static const double disagreement_limit = 0.05;
 
 static double read_positive(Table *table, guint column)
 {
@@ -45,6 +51,10 @@ static double read_runtime(Table *table)
     if (isnan(runtime_s) && isnan(throughput))
         table_fault(table, table_has(table, RUNTIME_S) ? RUNTIME_S : THROUGHPUT,
                     "a row needs runtime_s or throughput");
+    else if (fabs(runtime_s * throughput - 1) > disagreement_limit)
+        table_fault(table, THROUGHPUT,
+                    "it disagrees with runtime_s, whose inverse is %.4g; keep one of the two",
+                    1 / runtime_s);
     return isnan(runtime_s) ? 1 / throughput : runtime_s;
 }
 
@@ -101,11 +111,27 @@ static gboolean read_names(const Table *table, const Catalog *catalog, Row *row,
     return placement_parse(row->gpu, table_text(table, PLACEMENT), &trial->placement, error);
 }
 
-/* Files joined with `cat` have their header more than once. */
+/* Files joined with `cat` have a header more than once. No GPU or placement has a column's name. */
 static gboolean is_header(const Table *table)
 {
-    return g_ascii_strcasecmp(table_text(table, GPU), columns[GPU]) == 0 &&
-           g_ascii_strcasecmp(table_text(table, PLACEMENT), columns[PLACEMENT]) == 0;
+    for (const char *const *name = columns; *name; name++)
+        if (g_ascii_strcasecmp(table_text(table, GPU), *name) == 0 ||
+            g_ascii_strcasecmp(table_text(table, PLACEMENT), *name) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+static void check_same_header(Table *table)
+{
+    const char *const *names = table_names(table);
+    for (guint i = 0; names[i] && table_ok(table); i++) {
+        guint column = FILE_COLUMNS + i;
+        g_autofree char *key = column_key(table_text(table, column));
+        g_autofree char *first = column_key(names[i]);
+        if (table_has(table, column) && !g_str_equal(key, first))
+            table_fault(table, column,
+                        "this header differs from the first; give the files separately");
+    }
 }
 
 gboolean measurement_rows_read(const char *path, const Catalog *catalog, const GpuModel *only,
@@ -117,10 +143,14 @@ gboolean measurement_rows_read(const char *path, const Catalog *catalog, const G
     if (!table_has(table, RUNTIME_S) && !table_has(table, THROUGHPUT))
         return fail_input(error, "%s:%u: no column is named runtime_s or throughput", path,
                           (guint)table_line(table));
+    for (const char *const *name = table_names(table); *name; name++)
+        table_add_column(table, *name);
     while (table_next(table)) {
-        if (is_header(table))
+        if (is_header(table)) {
+            check_same_header(table);
             continue;
-        Row row = {path, table_line(table)};
+        }
+        Row row = {path, table_line(table), .by_measure = *table_text(table, TIMED_BY) != '\0'};
         for (guint column = APP; column <= PLACEMENT; column++)
             table_need(table, column);
         read_numbers(table, &row.trial);

@@ -9,7 +9,8 @@ enum { MAX_MEASUREMENT_ROWS = 1000000 };
 typedef struct {
     const char *path;
     guint line;
-    const char *app; /* interned */
+    gboolean by_measure; /* `measure` wrote it, so its `mem_gib` is the whole footprint */
+    const char *app;     /* interned */
     const GpuModel *gpu;
     Point trial; /* whose `offload_gib` and `mem_gib` are as written, and NAN where they are not */
 } Row;

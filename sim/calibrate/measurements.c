@@ -29,6 +29,14 @@ static double room_gib(const Series *series, const Point *point)
     return placement_room_gib(series->gpu, &point->placement, point->copies);
 }
 
+/* On a row that offloads, gpu_mem_gib is either the footprint or the part that stayed. */
+static gboolean states_footprint(const Series *series, const Row *row)
+{
+    const Point *trial = &row->trial;
+    return trial->mem_gib >
+           (row->by_measure ? 0 : placement_mem_gib(series->gpu, &trial->placement));
+}
+
 /* The largest reading, but no more than the least room that it ran in: programs take more memory
  * where there is more. */
 static void find_footprint(Series *series, const GPtrArray *rows)
@@ -39,22 +47,38 @@ static void find_footprint(Series *series, const GPtrArray *rows)
         if (!offloads(trial)) {
             resident = fmax(resident, trial->mem_gib);
             least_room = fmin(least_room, MAX(room_gib(series, trial), 0));
-        } else if (trial->mem_gib > placement_mem_gib(series->gpu, &trial->placement)) {
+        } else if (states_footprint(series, rows->pdata[i])) {
             offloading = fmin(offloading, trial->mem_gib);
         }
     }
     double reading = isnan(resident) ? offloading : resident;
-    series->mem_gib = reading > least_room ? floor(least_room * 1000) / 1000 : reading;
+    series->mem_gib = reading;
     series->mem_origin = (Origin){PROVENANCE_MEASURED};
+    if (reading > least_room) {
+        series->clipped_gib = reading;
+        series->mem_gib = floor(least_room * 1000) / 1000;
+        series->mem_origin = (Origin){PROVENANCE_ASSUMED, "the least memory that it ran in"};
+    }
 }
 
-/* On a row that offloads, gpu_mem_gib is either the footprint or the part that stayed. */
-static gboolean settle_offload(const Series *series, Point *trial, GError **error)
+/* Guesses where the row leaves it open, and counts the guess. */
+static gboolean take_as_footprint(Series *series, const Row *row)
 {
+    double given = row->trial.mem_gib;
+    if (states_footprint(series, row))
+        return TRUE;
+    gboolean is_whole = fabs(given / series->mem_gib - 1) < 0.02;
+    series->whole_rows += is_whole;
+    series->resident_rows += !is_whole && !isnan(given);
+    return is_whole;
+}
+
+static gboolean settle_offload(Series *series, Row *row, GError **error)
+{
+    Point *trial = &row->trial;
     double room = room_gib(series, trial), given = trial->mem_gib;
-    gboolean is_footprint = given > placement_mem_gib(series->gpu, &trial->placement) ||
-                            fabs(given / series->mem_gib - 1) < 0.02;
     if (offloads(trial)) {
+        gboolean is_footprint = take_as_footprint(series, row);
         if (!is_footprint)
             trial->mem_gib = given + trial->offload_gib;
         if (isnan(trial->mem_gib))
@@ -117,9 +141,10 @@ static Point merge_trials(const GPtrArray *trials)
 }
 
 /* `setups` holds the trials of each. */
-static gboolean add_trial(Series *series, GPtrArray *setups, Point *trial, GError **error)
+static gboolean add_trial(Series *series, GPtrArray *setups, Row *row, GError **error)
 {
-    if (!settle_offload(series, trial, error) || !point_check_setup(trial, series->gpu, error))
+    Point *trial = &row->trial;
+    if (!settle_offload(series, row, error) || !point_check_setup(trial, series->gpu, error))
         return FALSE;
     OffloadMechanism mechanism = trial->placement.offload;
     if (series->offload == OFFLOAD_NONE && !offload_uses_drives(mechanism))
@@ -144,7 +169,7 @@ static gboolean fill_series(Series *series, const GPtrArray *rows, GError **erro
     find_footprint(series, rows);
     for (guint i = 0; i < rows->len; i++) {
         Row *row = rows->pdata[i];
-        if (!add_trial(series, setups, &row->trial, error))
+        if (!add_trial(series, setups, row, error))
             return fail_within(error, "%s:%u: ", row->path, row->line);
     }
     double offloading_gib = NAN;
@@ -253,7 +278,8 @@ void measurements_infer_footprints(GPtrArray *all_series)
         for (guint j = 0; j < all_series->len; j++)
             if (((Series *)all_series->pdata[j])->gpu == series->gpu)
                 too_little = MAX(too_little, most_room_below(all_series->pdata[j], enough - 0.1));
-        if (series->mem_origin.provenance != PROVENANCE_ASSUMED || enough <= 0)
+        if (series->mem_origin.provenance != PROVENANCE_ASSUMED || series->clipped_gib > 0 ||
+            enough <= 0)
             continue;
         series->mem_gib = round_significant((too_little + enough) / 2, 3);
         series->mem_origin.source = "between the least memory that it ran in and the next below";

@@ -11,6 +11,9 @@ typedef struct {
     OffloadMechanism offload; /* the first that a row names */
     double mem_gib;
     Origin mem_origin;
+    double clipped_gib;  /* the reading that `mem_gib` was lowered from; or 0 */
+    guint resident_rows; /* that offload, and whose gpu_mem_gib was guessed to be what stayed */
+    guint whole_rows;    /* the same, but guessed to be the footprint */
 } Series;
 
 /* `paths` ends with NULL. Gives Series, in the order of their first rows, and at least one. Rows of

@@ -102,6 +102,50 @@ static void test_ways_to_state_offload(void)
     }
 }
 
+static void assert_warns(const char *csv, const char *pattern)
+{
+    g_autoptr(cJSON) root = calibrate(csv);
+    g_autofree char *warnings = json_format(json_at(root, "apps.0.warnings"));
+    if (!g_pattern_match_simple(pattern, warnings))
+        g_error("%s does not match %s", warnings, pattern);
+}
+
+static cJSON *written_models(void)
+{
+    return json_read_file(scratch_path("models.json"), NULL);
+}
+
+/* 8.1 GiB would fit in the instance, so only timed_by tells it from the part that stayed. */
+static void test_footprints_that_measure_wrote(void)
+{
+#define OFFLOADING                                                                                 \
+    ",offload_gib,gpu_mem_gib,timed_by\na,h100-80gb,full,10,,8.5,wall\na,h100-80gb,1g.10gb+"       \
+    "offload,80,2,8.1,"
+    cJSON_Delete(calibrate(HEADER OFFLOADING "wall\n"));
+    g_autoptr(cJSON) stated = written_models();
+    g_assert_cmpfloat(json_real_at(stated, "apps.0.points.1.mem_gib"), ==, 8.1);
+    assert_warns(HEADER OFFLOADING "\n", "*guessed*footprint in 0*stayed on the GPU in 1*");
+    g_autoptr(cJSON) guessed = written_models();
+    g_assert_cmpfloat_with_epsilon(json_real_at(guessed, "apps.0.points.1.mem_gib"), 10.1, 1e-9);
+}
+
+static void test_readings_that_cannot_be(void)
+{
+    assert_warns(HEADER ",power_w,power_cap_w\na,a100-80gb,full,10,390,200\n",
+                 "*power_w is 390*cap of 200 W*");
+    assert_warns(HEADER ",gpu_mem_gib\na,a100-80gb,full,10,30\na,a100-80gb,1g.10gb,50,8\n",
+                 "*reaches 30*ran in 9.444 GiB*");
+    g_autoptr(cJSON) models = written_models();
+    g_assert_cmpstr(json_text_at(models, "apps.0.parameters.mem_gib.provenance"), ==, "assumed");
+}
+
+static void test_joined_files(void)
+{
+    g_autoptr(cJSON) root = calibrate(HEADER "\na,a30,full,1\n\xEF\xBB\xBF"
+                                             "App,GPU,Placement,Runtime_s\na,a30,1g.6gb,3\n");
+    g_assert_cmpfloat(json_real_at(root, "apps.0.points"), ==, 2);
+}
+
 static void assert_weak(const char *csv, const char *warning)
 {
     g_autoptr(cJSON) root = calibrate(csv);
@@ -118,6 +162,10 @@ static void test_weak_models(void)
                 "contradict each other");
     assert_weak(HEADER "\na,a30,full,100\na,a30,1g.6gb,1\n", "contradict each other");
     assert_weak(HEADER "\na,a30,full,1e-9\na,a30,1g.6gb,1e9\n", "contradict each other");
+    assert_warns(HEADER "\na,a100-80gb,full,10\na,a100-80gb,1g.10gb,6.5\n",
+                 "*weak model: it misses*");
+    g_autoptr(cJSON) between = predict("--placement 3g.40gb");
+    g_assert_cmpstr(json_text_at(between, "provenance"), ==, "assumed");
 }
 
 static void test_validate_other_points(void)
@@ -144,6 +192,10 @@ static void test_refusals(void)
         {HEADER "\na,a30,full,1\na,a30,full,-3\n", "in.csv:3: runtime_s*must be above 0"},
         {HEADER "\na,a30,full,\n", "in.csv:2:*needs runtime_s or throughput"},
         {HEADER "\na,a30,3g.20gb,1\n", "in.csv:2:*no MIG profile '3g.20gb'"},
+        {HEADER ",throughput\na,a30,full,1,5\n", "in.csv:2: throughput*disagrees with runtime_s"},
+        {HEADER "\na,a30,full,1\napp,gpu,placement,throughput\nb,a30,full,5\n",
+         "in.csv:3:*header differs*give the files separately"},
+        {HEADER "\na,a30,full,1\ngpu,app,runtime_s,placement\n", "in.csv:3:*header differs"},
         {HEADER "\na,a31,full,1\n", "in.csv:2: unknown GPU 'a31'"},
         {HEADER ",copies\na,a30,2g.12gb,1,3\n", "in.csv:2: 3 jobs cannot run at once on 2g.12gb"},
         {HEADER ",copies\na,a30,mps,1,1.5\n", "in.csv:2: copies*whole number"},
@@ -183,6 +235,9 @@ int main(int argc, char **argv)
     g_test_add_func("/calibrate/names-that-look-alike", test_names_that_look_alike);
     g_test_add_func("/calibrate/partners", test_partners);
     g_test_add_func("/calibrate/ways-to-state-offload", test_ways_to_state_offload);
+    g_test_add_func("/calibrate/footprints-that-measure-wrote", test_footprints_that_measure_wrote);
+    g_test_add_func("/calibrate/readings-that-cannot-be", test_readings_that_cannot_be);
+    g_test_add_func("/calibrate/joined-files", test_joined_files);
     g_test_add_func("/calibrate/weak-models", test_weak_models);
     g_test_add_func("/calibrate/validate-other-points", test_validate_other_points);
     g_test_add_func("/calibrate/refusals", test_refusals);
