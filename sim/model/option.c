@@ -121,7 +121,9 @@ static void find_provenance(Option *option, const GpuSupply *supply, const Workl
     const Point *point = find_point(option, supply, workload, response->model);
     if (point && point_is_contradictory(point))
         return;
-    option->provenance = point ? PROVENANCE_MEASURED : formula_provenance(option, response);
+    /* A point's speed is a ratio to the time on `full`, which may not have been measured. */
+    option->provenance = point ? response->model->origins[TRAIT_RUNTIME_S].provenance
+                               : formula_provenance(option, response);
     option->power_provenance = point && !isnan(point->outcome.power_w)
                                    ? PROVENANCE_MEASURED
                                    : provenance_weaker(option->provenance, response->power);

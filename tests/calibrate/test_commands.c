@@ -38,7 +38,7 @@ static void test_points_and_between(void)
     g_assert_cmpfloat(json_real_at(root, "apps.0.leave_one_out.points"), ==, 4);
     g_assert_cmpstr(json_text_at(root, "apps.0.assumed.compute_w"), ==, "power_w");
     g_assert_false(json_has(json_at(root, "apps.0.assumed"), "parallel"));
-    assert_predicts("--placement 2g.10gb", "runtime_s", 30, 1e-6, "measured");
+    assert_predicts("--placement 2g.10gb", "runtime_s", 30, 1e-6, "fitted");
     assert_predicts("--placement full", "runtime_s", 2 + 784.0 / 108, 0.03, "fitted");
     assert_predicts("--placement 3g.20gb", "runtime_s", 2 + 784.0 / 42, 0.08, "fitted");
 }

@@ -32,7 +32,8 @@ static void test_predict(void)
 static void test_provenance(void)
 {
     const char *const cases[][2] = {
-        {"miso-resnet-b64 --placement 2g.10gb", "measured"},
+        {"zeus-resnet50-imagenet-adadelta-b64 --placement full --power-cap 150", "measured"},
+        {"miso-resnet-b64 --placement 2g.10gb", "fitted"}, /* a point, but none is on `full` */
         {"miso-resnet-b64 --placement 1g.10gb", "fitted"},
         {"miso-resnet-b64 --placement mps --copies 3", "assumed"},
         {"miso-resnet-b64 --placement 2g.20gb --gpu a100-80gb", "assumed"},

@@ -174,7 +174,7 @@ static void test_measured_points_are_reproduced(void)
             g_assert_true(option_evaluate(&option, model->gpu, &(GpuSupply){point->power_cap_w},
                                           &workload, &point->placement, point->copies, NULL));
             g_assert_cmpfloat_with_epsilon(option.runtime_s / point->outcome.runtime_s, 1, 1e-6);
-            g_assert_cmpint(option.provenance, ==, PROVENANCE_MEASURED);
+            g_assert_cmpint(option.provenance, ==, model->origins[TRAIT_RUNTIME_S].provenance);
             if (point->outcome.power_w <= point->power_cap_w)
                 g_assert_cmpfloat_with_epsilon(option.power_w, point->outcome.power_w, 1e-3);
         }
