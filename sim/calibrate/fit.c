@@ -288,6 +288,8 @@ static App *fit_partner(const char *name, const GPtrArray *all_series, const Cat
         app_add_model(partner, &g_array_index(known->models, AppModel, i));
     for (guint gpu = catalog_gpu_count(catalog); gpu-- > 0;)
         app_prepare(partner, catalog_gpu(catalog, gpu));
+    /* Now, since the fits that share it run on threads. */
+    app_correct_demand(partner);
     return partner;
 }
 

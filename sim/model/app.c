@@ -169,7 +169,7 @@ void app_prepare(App *app, const GpuModel *gpu)
 
     Response *response = &app->responses[gpu->index];
     correction_free(response->correction);
-    *response = (Response){model, model->traits, timing_baseline(model->gpu, &model->traits), 1};
+    *response = (Response){model, model->traits, timing_baseline(model->gpu, &model->traits, 1), 1};
     response->whole = response->scaling = response->side_by_side = PROVENANCE_ASSUMED;
     response->in_turns = response->offloading = response->power = PROVENANCE_ASSUMED;
     response->least_sms = gpu->sms;
@@ -180,7 +180,7 @@ void app_prepare(App *app, const GpuModel *gpu)
         return;
     }
     carry_over(&response->traits, model->gpu, gpu);
-    response->baseline = timing_baseline(gpu, &response->traits);
+    response->baseline = timing_baseline(gpu, &response->traits, 1);
     if (!isnan(model->traits.runtime_s))
         response->traits.runtime_s = response->unit_time * response->baseline.time;
 }

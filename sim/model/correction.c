@@ -4,11 +4,15 @@
 
 #include "model/point.h"
 #include "model/surface.h"
+#include "model/timing.h"
+
+/* A mean power above this share of the cap may have been held there by the cap. */
+static const double near_cap = 0.95;
 
 /* Each is the logarithm of what was measured over what the formulas give. */
 struct Correction {
-    Surface *time, *power, *occupancy;
-    double time_alone;
+    Surface *demand, *time, *power, *occupancy;
+    double demand_alone, time_alone;
 };
 
 enum {
@@ -60,6 +64,75 @@ static Situation situation_of_point(const Point *point, const App *app, const Gp
     return situation;
 }
 
+/* What a job would draw at the top clock does not depend on the cap. */
+static Point without_cap(Point point)
+{
+    point.power_cap_w = INFINITY;
+    return point;
+}
+
+/* A set-up's demand shows best under the highest cap that it was measured at. With a partner, the
+ * reading does not say whose demand it is. */
+static gboolean shows_demand(const GArray *points, const Point *point)
+{
+    if (point->partner || isnan(point->outcome.power_w))
+        return FALSE;
+    for (guint i = 0; i < points->len; i++) {
+        const Point *other = &g_array_index(points, Point, i);
+        if (other->power_cap_w > point->power_cap_w && !other->partner &&
+            !isnan(other->outcome.power_w) && other->copies == point->copies &&
+            other->offload_gib == point->offload_gib &&
+            placement_same_seat(&other->placement, &point->placement))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static Surface *find_demand(const App *app, const AppModel *model)
+{
+    g_autofree Sample *samples = g_new(Sample, model->points->len);
+    guint count = 0;
+    for (guint i = 0; i < model->points->len; i++) {
+        const Point *point = &g_array_index(model->points, Point, i);
+        if (!shows_demand(model->points, point))
+            continue;
+        Point uncapped = without_cap(*point);
+        double measured_w = point->outcome.power_w;
+        double residual = log(measured_w / point_predict(&uncapped, app, model->gpu, NULL).power_w);
+        /* A reading at the cap says only that the demand is no less. */
+        if (measured_w > near_cap * point->power_cap_w)
+            residual = MAX(residual, 0);
+        samples[count++] = (Sample){situation_of_point(&uncapped, app, model->gpu, NULL), residual};
+    }
+    return surface_new(samples, count);
+}
+
+static double surface_alone(const Surface *surface, const App *app, const GpuModel *gpu)
+{
+    const Point alone = {.copies = 1, .power_cap_w = gpu->default_cap_w};
+    Situation situation = situation_of_point(&alone, app, gpu, NULL);
+    return surface_at(surface, &situation);
+}
+
+void app_correct_demand(App *app)
+{
+    for (guint i = 0; i < app->models->len; i++) {
+        const AppModel *model = &g_array_index(app->models, AppModel, i);
+        Response *response = &app->responses[model->gpu->index];
+        if (!model->points || response->correction)
+            continue;
+        Surface *demand = find_demand(app, model);
+        double alone = surface_alone(demand, app, model->gpu);
+        response->correction = g_new(Correction, 1);
+        *response->correction = (Correction){demand, .demand_alone = alone};
+
+        /* The job alone on `full` may now throttle more or less, in the same run time. */
+        Baseline baseline = timing_baseline(model->gpu, &response->traits, exp(alone));
+        response->unit_time *= response->baseline.time / baseline.time;
+        response->baseline = baseline;
+    }
+}
+
 /* `offset` picks a field of Outcome. */
 static Surface *find_residuals(const App *app, const AppModel *model, GHashTable *apps,
                                gsize offset)
@@ -82,14 +155,16 @@ static void correct_response(App *app, const AppModel *model, GHashTable *apps)
 {
     const GpuModel *gpu = model->gpu;
     Response *response = &app->responses[gpu->index];
-    const Point alone = {.copies = 1, .power_cap_w = gpu->default_cap_w};
-    Situation baseline = situation_of_point(&alone, app, gpu, apps);
-
-    Surface *time = find_residuals(app, model, apps, offsetof(Outcome, runtime_s));
-    Correction *correction = g_new(Correction, 1);
-    *correction = (Correction){time, .time_alone = surface_at(time, &baseline)};
+    Correction *correction = response->correction;
+    /* A partner's demand decides the clock too. */
+    for (guint i = 0; i < model->points->len; i++) {
+        const char *partner = g_array_index(model->points, Point, i).partner;
+        if (partner)
+            app_correct_demand(g_hash_table_lookup(apps, partner));
+    }
+    correction->time = find_residuals(app, model, apps, offsetof(Outcome, runtime_s));
+    correction->time_alone = surface_alone(correction->time, app, gpu);
     response->traits.runtime_s *= exp(correction->time_alone);
-    response->correction = correction;
     /* Occupancy follows from the speed, so the time comes first. */
     correction->occupancy = find_residuals(app, model, apps, offsetof(Outcome, occupancy));
     correction->power = find_residuals(app, model, apps, offsetof(Outcome, power_w));
@@ -97,6 +172,7 @@ static void correct_response(App *app, const AppModel *model, GHashTable *apps)
 
 void app_correct(App *app, GHashTable *apps)
 {
+    app_correct_demand(app);
     for (guint i = 0; i < app->models->len; i++) {
         const AppModel *model = &g_array_index(app->models, AppModel, i);
         if (model->points)
@@ -108,6 +184,7 @@ void correction_free(Correction *correction)
 {
     if (!correction)
         return;
+    surface_free(correction->demand);
     surface_free(correction->time);
     surface_free(correction->power);
     surface_free(correction->occupancy);
@@ -121,6 +198,7 @@ Factors correction_factors(const GpuModel *gpu, const GpuSupply *supply, const T
     const Response *response = &workload->app->responses[gpu->index];
     const Correction *correction = response->correction;
     Situation situation = situation_of(gpu, supply, &tenants[index], count, sharers);
+    double demand = surface_at(correction->demand, &situation); /* whoever the partner is */
     for (guint i = 0; i < count && !situation.partner; i++)
         if (i != index && surface_knows_partner(correction->time, tenants[i].workload->app->name))
             situation.partner = tenants[i].workload->app->name;
@@ -129,6 +207,8 @@ Factors correction_factors(const GpuModel *gpu, const GpuSupply *supply, const T
     gboolean rescaled = !isnan(workload->sm_activity);
     double weight = rescaled ? MIN(workload->sm_activity / response->traits.occupancy, 1) : 1;
     return (Factors){
+        .demand = exp(weight * demand),
+        .demand_alone = exp(weight * correction->demand_alone),
         .time = exp(weight * (surface_at(correction->time, &situation) - correction->time_alone)),
         .power = exp(weight * surface_at(correction->power, &situation)),
         .occupancy = rescaled ? 1 : exp(surface_at(correction->occupancy, &situation)),

@@ -5,11 +5,15 @@
 #include "model/predict.h"
 
 typedef struct {
-    double time, power, occupancy;
+    double demand;                 /* on the power at the top clock, which decides the throttling */
+    double demand_alone;           /* the same, were the job alone on `full` */
+    double time, power, occupancy; /* on what the formulas give with that demand */
 } Factors;
 
+/* Corrects only the demand of the prepared responses of `app`, unless that is done already. */
+void app_correct_demand(App *app);
 /* Gives the prepared responses of `app` their corrections. `apps` finds each partner by its name,
- * prepared too. */
+ * prepared too; their demand is corrected here if it is not yet. */
 void app_correct(App *app, GHashTable *apps);
 void correction_free(Correction *correction);
 

@@ -12,6 +12,7 @@ typedef struct {
     const Response *response;
     Traits rescaled;
     double held_sms;
+    Factors factors;
 } Seat;
 
 static const Response *response_of(const Workload *workload, const GpuModel *gpu)
@@ -28,9 +29,11 @@ static const Traits *traits_of(const Workload *workload, const Response *respons
     return rescaled;
 }
 
-static Baseline baseline_of(const GpuModel *gpu, const Response *response, const Traits *traits)
+static Baseline baseline_of(const GpuModel *gpu, const Seat *seat, const Traits *traits)
 {
-    return traits == &response->traits ? response->baseline : timing_baseline(gpu, traits);
+    return traits == &seat->response->traits
+               ? seat->response->baseline
+               : timing_baseline(gpu, traits, seat->factors.demand_alone);
 }
 
 typedef struct {
@@ -158,6 +161,21 @@ static void seat_tenants(const GpuModel *gpu, const GpuSupply *supply, const Ten
     }
 }
 
+static void correct_seats(const GpuModel *gpu, const GpuSupply *supply, const Tenant *tenants,
+                          guint count, Seat *seats, Load *loads)
+{
+    for (guint i = 0; i < count; i++) {
+        if (i > 0 && seats[i].is_twin)
+            seats[i].factors = seats[i - 1].factors;
+        else if (seats[i].response->correction)
+            seats[i].factors =
+                correction_factors(gpu, supply, tenants, count, seats[i].tenant, loads[i].sharers);
+        else
+            seats[i].factors = (Factors){1, 1, 1, 1, 1};
+        loads[i].demand = seats[i].factors.demand;
+    }
+}
+
 /* Clients that could each use all of a space's SMs cannot all do so at once. */
 static void limit_used_sms(const GpuModel *gpu, const Seat *seats, const Load *loads, guint count,
                            TenantPrediction *each)
@@ -173,16 +191,17 @@ static void limit_used_sms(const GpuModel *gpu, const Seat *seats, const Load *l
 }
 
 static TenantPrediction predict_tenant(const GpuModel *gpu, const Seat *seat, const Load *load,
-                                       const Timing *timing, double base_w, Factors factors)
+                                       const Timing *timing, double base_w)
 {
-    double alone = baseline_of(gpu, seat->response, load->traits).time;
+    const Factors factors = seat->factors;
+    double alone = baseline_of(gpu, seat, load->traits).time;
     double speed = alone / (timing->time * factors.time);
     double occupancy = load->traits->occupancy * factors.occupancy * speed;
     return (TenantPrediction){
         .speed = speed,
         .unthrottled_speed = alone / (timing->unthrottled_time * factors.time),
         .used_sms = MIN(occupancy, load->sms) * gpu->sms,
-        .power_w = (base_w + timing->dynamic_w) * factors.power,
+        .power_w = (base_w * base_factor(factors.demand) + timing->dynamic_w) * factors.power,
     };
 }
 
@@ -209,11 +228,15 @@ void predict_gpu(const GpuModel *gpu, const GpuSupply *supply, const Tenant *ten
     Load loads[GPU_MAX_TENANTS];
     Timing timings[GPU_MAX_TENANTS];
     seat_tenants(gpu, supply, tenants, count, seats, loads);
-    double clock = timing_solve(gpu, supply->power_cap_w, loads, count, timings);
+    correct_seats(gpu, supply, tenants, count, seats, loads);
 
     double held_sms = 0, traffic = 0;
     for (guint i = 0; i < count; i++)
         held_sms += seats[i].held_sms;
+    for (guint i = 0; i < count; i++)
+        loads[i].base_share = seats[i].held_sms / held_sms;
+    double clock = timing_solve(gpu, supply->power_cap_w, loads, count, timings);
+
     for (guint i = 0; i < count; i++) {
         guint tenant = seats[i].tenant;
         traffic += loads[i].hbm_traffic / timings[i].time;
@@ -221,11 +244,8 @@ void predict_gpu(const GpuModel *gpu, const GpuSupply *supply, const Tenant *ten
             each[tenant] = each[seats[i - 1].tenant];
             continue;
         }
-        Factors factors = {1, 1, 1};
-        if (seats[i].response->correction)
-            factors = correction_factors(gpu, supply, tenants, count, tenant, loads[i].sharers);
         each[tenant] = predict_tenant(gpu, &seats[i], &loads[i], &timings[i],
-                                      gpu->base_w * seats[i].held_sms / held_sms, factors);
+                                      gpu->base_w * seats[i].held_sms / held_sms);
         if (tenants[tenant].workload->fixed_time)
             each[tenant].speed = each[tenant].unthrottled_speed = 1;
     }

@@ -88,7 +88,7 @@ void surface_free(Surface *surface)
 
 gboolean surface_knows_partner(const Surface *surface, const char *partner)
 {
-    for (guint i = 0; surface->has_partners && i < surface->count; i++)
+    for (guint i = 0; surface && surface->has_partners && i < surface->count; i++)
         if (surface->weights[i].situation.partner == partner)
             return TRUE;
     return FALSE;

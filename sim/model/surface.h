@@ -23,6 +23,7 @@ typedef struct Surface Surface;
 Surface *surface_new(const Sample *samples, guint count);
 void surface_free(Surface *surface);
 
+/* FALSE where `surface` is NULL. */
 gboolean surface_knows_partner(const Surface *surface, const char *partner);
 /* 0 where `surface` is NULL. */
 double surface_at(const Surface *surface, const Situation *situation);

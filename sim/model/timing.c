@@ -164,6 +164,36 @@ static double probe_w(const Probe *probe)
     return probe->sm_w + probe->memory_w;
 }
 
+/* Sets the factor on each job's dynamic power that makes it draw its demand in `top`, and returns
+ * the base power. */
+static double find_gains(const GpuModel *gpu, const Load *loads, guint count, const Probe *top,
+                         double *gains)
+{
+    double base_w = gpu->base_w;
+    for (guint i = 0; i < count; i++) {
+        double demand = loads[i].demand, share_w = gpu->base_w * loads[i].base_share;
+        base_w -= (1 - base_factor(demand)) * share_w;
+        gains[i] = demand;
+        if (demand > 1 && top->dynamic_w[i] > 0)
+            gains[i] += (demand - 1) * share_w / top->dynamic_w[i];
+    }
+    return base_w;
+}
+
+static void amplify(Probe *probe, const double *gains, guint count)
+{
+    double extra_w = 0;
+    for (guint i = 0; i < count; i++) {
+        extra_w += (gains[i] - 1) * probe->dynamic_w[i];
+        probe->dynamic_w[i] *= gains[i];
+    }
+    if (extra_w == 0)
+        return;
+    double gain = 1 + extra_w / probe_w(probe);
+    probe->sm_w *= gain;
+    probe->memory_w *= gain;
+}
+
 /* The highest step from `low` to `high` that would keep within `allowed_w`, were the SMs as busy
  * as in `near` and the traffic no higher. */
 static int guess_step(const GpuModel *gpu, const Probe *near, double allowed_w, int low, int high)
@@ -179,7 +209,7 @@ static int guess_step(const GpuModel *gpu, const Probe *near, double allowed_w, 
 /* A capped GPU alternates between the two steps either side of its cap. Below the lowest step it
  * pauses, which counts as a step that draws nothing and does nothing. */
 static double throttle(const GpuModel *gpu, double allowed_w, const Load *loads, guint count,
-                       Probe probes[3], Timing *timings)
+                       const double *gains, Probe probes[3], Timing *timings)
 {
     Probe *over = &probes[0], *under = &probes[1], *next = &probes[2];
     under->step = -1;
@@ -187,6 +217,7 @@ static double throttle(const GpuModel *gpu, double allowed_w, const Load *loads,
     for (const Probe *last = over; over->step - under->step > 1;) {
         int step = guess_step(gpu, last, allowed_w, under->step + 1, over->step - 1);
         probe_at(gpu, loads, count, step, next);
+        amplify(next, gains, count);
         Probe **replaced = probe_w(next) > allowed_w ? &over : &under;
         Probe *spare = *replaced;
         last = *replaced = next;
@@ -210,14 +241,18 @@ static double throttle(const GpuModel *gpu, double allowed_w, const Load *loads,
 double timing_solve(const GpuModel *gpu, double cap_w, const Load *loads, guint count,
                     Timing *timings)
 {
+    g_assert(count > 0);
     Probe probes[3];
     probe_at(gpu, loads, count, GPU_CLOCK_STEPS - 1, probes);
+    double gains[GPU_MAX_TENANTS];
+    double allowed_w = cap_w - find_gains(gpu, loads, count, probes, gains);
+    amplify(probes, gains, count);
     for (guint i = 0; i < count; i++)
         timings[i] = (Timing){probes->times[i], probes->times[i], probes->dynamic_w[i]};
-    double allowed_w = cap_w - gpu->base_w;
     g_assert(allowed_w > 0);
-    return probe_w(probes) > allowed_w ? throttle(gpu, allowed_w, loads, count, probes, timings)
-                                       : 1;
+    return probe_w(probes) > allowed_w
+               ? throttle(gpu, allowed_w, loads, count, gains, probes, timings)
+               : 1;
 }
 
 Load load_of_whole_gpu(const Traits *traits)
@@ -230,13 +265,16 @@ Load load_of_whole_gpu(const Traits *traits)
                   .space_bandwidth = 1,
                   .hbm_traffic = traits->memory,
                   .memory_time = traits->memory,
-                  .sharers = 1};
+                  .sharers = 1,
+                  .demand = 1,
+                  .base_share = 1};
 }
 
-Baseline timing_baseline(const GpuModel *gpu, const Traits *traits)
+Baseline timing_baseline(const GpuModel *gpu, const Traits *traits, double demand)
 {
     Load load = load_of_whole_gpu(traits);
+    load.demand = demand;
     Timing timing;
     timing_solve(gpu, gpu->default_cap_w, &load, 1, &timing);
-    return (Baseline){timing.time, gpu->base_w + timing.dynamic_w};
+    return (Baseline){timing.time, gpu->base_w * base_factor(demand) + timing.dynamic_w};
 }

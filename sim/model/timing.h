@@ -16,6 +16,9 @@ typedef struct {
     double memory_time;                /* for that traffic, at the most that it can pull */
     guint sharers; /* jobs in its space, itself included. They are next to each other. */
 
+    double demand;     /* a factor on its power at the top clock, its share of the base included */
+    double base_share; /* the jobs' sum to 1 */
+
     Channel channel;
     double transfer_time;    /* with the channel to itself */
     double transfer_rate;    /* the share of the channel that it then takes */
@@ -33,7 +36,14 @@ double timing_solve(const GpuModel *gpu, double cap_w, const Load *loads, guint 
                     Timing *timings);
 
 Load load_of_whole_gpu(const Traits *traits);
-Baseline timing_baseline(const GpuModel *gpu, const Traits *traits);
+Baseline timing_baseline(const GpuModel *gpu, const Traits *traits, double demand);
+
+/* The part of a job's demand that falls on its share of the base. A job that draws more than the
+ * formulas say does so by working, so the excess is all dynamic, and throttling can shed it. */
+static inline double base_factor(double demand)
+{
+    return MIN(demand, 1);
+}
 
 /* Two activities, of which `overlap` of the shorter hides behind the longer. */
 static inline double overlapped_time(double one, double other, double overlap)

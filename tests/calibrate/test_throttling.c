@@ -1,0 +1,96 @@
+/* A calibrated model throttles by the power that was measured, whatever its formulas say. */
+#include "support/files.h"
+#include "support/program.h"
+
+#define HEADER "app,gpu,placement,runtime_s,power_w"
+
+/* The formulas put the smallest profile above its reading in the first, and below in the second. */
+#define COOL                                                                                       \
+    HEADER "\na,a100-80gb,full,10,300\na,a100-80gb,4g.40gb,15,190\na,a100-80gb,2g.20gb,27,120\n"   \
+           "a,a100-80gb,1g.10gb,50,90\n"
+#define HOT                                                                                        \
+    HEADER "\na,a100-80gb,full,10,250\na,a100-80gb,3g.40gb,19,200\na,a100-80gb,1g.10gb,50,150\n"
+
+static void calibrate(const char *csv)
+{
+    cJSON_Delete(program_json("calibrate %s --out %s --json", scratch_file("in.csv", csv),
+                              scratch_path("models.json")));
+}
+
+static cJSON *predict(const char *placement, double cap_w)
+{
+    return program_json("predict --app a --models %s --json --placement %s --power-cap %g",
+                        scratch_path("models.json"), placement, cap_w);
+}
+
+static void assert_unthrottled(const char *placement, double cap_w, double runtime_s,
+                               double power_w)
+{
+    g_autoptr(cJSON) root = predict(placement, cap_w);
+    g_assert_true(cJSON_IsFalse(json_at(root, "throttled")));
+    g_assert_cmpfloat_with_epsilon(json_real_at(root, "runtime_s"), runtime_s, 1e-3);
+    g_assert_cmpfloat_with_epsilon(json_real_at(root, "power_w"), power_w, 1e-3);
+}
+
+static void assert_throttled(const char *placement, double cap_w, double top_clock_s)
+{
+    g_autoptr(cJSON) root = predict(placement, cap_w);
+    g_assert_true(cJSON_IsTrue(json_at(root, "throttled")));
+    g_assert_cmpfloat(json_real_at(root, "runtime_s"), >, top_clock_s * 1.0001);
+    g_assert_cmpfloat_with_epsilon(json_real_at(root, "power_w"), cap_w, 1e-3);
+}
+
+static void test_cooler_than_the_formulas(void)
+{
+    calibrate(COOL);
+    assert_unthrottled("1g.10gb", 100, 50, 90);
+    assert_unthrottled("2g.20gb", 121, 27, 120);
+    assert_throttled("2g.20gb", 119, 27);
+
+    const char *seven = "1g.10gb --copies 7";
+    g_autoptr(cJSON) uncapped = predict(seven, 400);
+    double runtime_s = json_real_at(uncapped, "runtime_s");
+    double power_w = json_real_at(uncapped, "power_w");
+    assert_unthrottled(seven, (int)power_w + 1, runtime_s, power_w);
+    assert_throttled(seven, (int)power_w - 1, runtime_s);
+}
+
+static void test_hotter_than_the_formulas(void)
+{
+    calibrate(HOT);
+    assert_unthrottled("1g.10gb", 151, 50, 150);
+    assert_throttled("1g.10gb", 149, 50);
+    assert_throttled("1g.10gb", 100, 50);
+    assert_unthrottled("full", 251, 10, 250);
+    assert_throttled("full", 249, 10);
+}
+
+/* Each throttles by the other's demand, whichever of them is corrected first. */
+static void test_partners_under_a_cap(void)
+{
+    calibrate(HEADER ",partner,power_cap_w\n"
+                     "a,a100-80gb,full,10,250,,\na,a100-80gb,1g.10gb,50,150,,\n"
+                     "b,a100-80gb,full,10,280,,\nb,a100-80gb,1g.10gb,40,170,,\n"
+                     "a,a100-80gb,1g.10gb,70,,b,140\nb,a100-80gb,1g.10gb,60,,a,140\n");
+    g_autoptr(cJSON) root = program_json("validate %s --models %s --json", scratch_path("in.csv"),
+                                         scratch_path("models.json"));
+    g_assert_cmpfloat(json_real_at(root, "error_pct.max"), <, 1e-4);
+}
+
+static void test_speed_without_a_run_on_full(void)
+{
+    calibrate(HEADER "\na,a100-80gb,2g.20gb,10,120\n");
+    g_autoptr(cJSON) root = predict("2g.20gb", 400);
+    g_assert_cmpstr(json_text_at(root, "provenance"), ==, "assumed");
+    g_assert_cmpstr(json_text_at(root, "power_provenance"), ==, "measured");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/throttling/cooler-than-the-formulas", test_cooler_than_the_formulas);
+    g_test_add_func("/throttling/hotter-than-the-formulas", test_hotter_than_the_formulas);
+    g_test_add_func("/throttling/partners-under-a-cap", test_partners_under_a_cap);
+    g_test_add_func("/throttling/speed-without-a-run-on-full", test_speed_without_a_run_on_full);
+    return g_test_run();
+}
