@@ -103,8 +103,8 @@ static void ask_model(const Scenario *scenario, const Member *members, guint cou
         }
     }
     GpuSupply supply = {scenario->power_cap_w, 1.0 / drive_sharers(scenario)};
-    predict_gpu(scenario->gpu->pool->gpu, &supply, tenants, count, &prediction->whole,
-                prediction->each);
+    predict_gpu(scenario->gpu->pool->gpu, &supply, count ? tenants : NULL, count,
+                &prediction->whole, prediction->each);
     for (guint i = 0; i < count; i++) {
         double factor = members[i].running ? members[i].choice->type_speed : 0;
         prediction->each[i].speed *= factor;

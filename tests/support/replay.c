@@ -24,6 +24,7 @@ Case *case_new(guint gpus, const char *policy, const char *assignment)
     test->cluster = cluster_spec_new_pool(gpu, gpus, gpu->default_cap_w);
     test->jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     test->fates = g_array_new(FALSE, TRUE, sizeof(Fate));
+    test->ids = g_string_chunk_new(4096);
     test->policy = policy;
     test->assignment = assignment;
     return test;
@@ -34,6 +35,7 @@ void case_free(Case *test)
     cluster_spec_free(test->cluster);
     g_array_unref(test->jobs);
     g_array_unref(test->fates);
+    g_string_chunk_free(test->ids);
     g_free(test);
 }
 
@@ -42,7 +44,7 @@ Job *case_add_job(Case *test, const char *app, double submit_s, double duration_
     g_autofree char *id = g_strdup_printf("job-%u", test->jobs->len);
     Job job = {
         .index = test->jobs->len,
-        .id = g_intern_string(id),
+        .id = g_string_chunk_insert(test->ids, id),
         .submit = (Micros)(submit_s * 1e6 + 0.5),
         .duration = (Micros)(duration_s * 1e6 + 0.5),
         .estimate = MICROS_NONE,

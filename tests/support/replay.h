@@ -22,6 +22,7 @@ typedef struct {
     const char *assignment; /* "KEY=VALUE"; or NULL */
     gboolean skips_checks;
 
+    GStringChunk *ids;
     GArray *fates; /* Fate, by job */
     Totals totals;
 } Case;
