@@ -15,9 +15,8 @@ static void check_point(GArray *checks, const Series *series, const Point *point
                         GHashTable *partners)
 {
     const GpuModel *gpu = series->gpu;
-    guint jobs = point->copies + (point->partner != NULL);
     double sms = MIN(placement_sms(gpu, &point->placement),
-                     placement_held_sms(gpu, &point->placement, jobs));
+                     placement_held_sms(gpu, &point->placement, point_jobs(point)));
     Check check = {series, point, point_predict(point, app, gpu, partners),
                    app->responses[gpu->index].traits.runtime_s * gpu->sms / sms};
     g_array_append_val(checks, check);

@@ -29,15 +29,14 @@ static double sms_each(const Point *point, const GpuModel *gpu)
 {
     const Placement *placement = &point->placement;
     double sms = placement_sms(gpu, placement);
-    guint jobs = point->copies + (point->partner != NULL);
+    guint jobs = point_jobs(point);
     return placement->kind == PLACEMENT_MPS ? MIN(sms, placement_held_sms(gpu, placement, jobs))
                                             : sms;
 }
 
 static Evidence evidence_of(const Point *point, const Point *first, const GpuModel *gpu)
 {
-    gboolean shares =
-        placement_is_shared(&point->placement) && (point->copies > 1 || point->partner);
+    gboolean shares = point_is_shared(point);
     gboolean in_turns = point->placement.kind == PLACEMENT_TIMESLICE;
     gboolean whole = point->placement.kind == PLACEMENT_FULL && point->offload_gib == 0 &&
                      point->power_cap_w == gpu->default_cap_w;

@@ -6,6 +6,7 @@
 #include "base/csv_text.h"
 #include "base/error.h"
 #include "base/table.h"
+#include "model/model_file.h"
 
 enum {
     APP,

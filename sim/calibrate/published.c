@@ -5,6 +5,7 @@
 #include "base/builtin.h"
 #include "base/error.h"
 #include "model/app_file.h"
+#include "model/model_file.h"
 #include "model/option.h"
 
 #define PUBLISHED_PATH "models/published/gh200.json"

@@ -147,7 +147,7 @@ static void find_provenance(Response *response, const AppModel *model)
         const Point *point = &g_array_index(model->points, Point, i);
         response->least_sms =
             MIN(response->least_sms, placement_sms(model->gpu, &point->placement));
-        if (!placement_is_shared(&point->placement) || (point->copies == 1 && !point->partner))
+        if (!point_is_shared(point))
             continue;
         if (point->placement.kind == PLACEMENT_TIMESLICE)
             response->in_turns = PROVENANCE_FITTED;
@@ -169,7 +169,8 @@ void app_prepare(App *app, const GpuModel *gpu)
 
     Response *response = &app->responses[gpu->index];
     correction_free(response->correction);
-    *response = (Response){model, model->traits, timing_baseline(model->gpu, &model->traits, 1), 1};
+    *response = (Response){model, model->traits, timing_baseline(model->gpu, &model->traits, 1),
+                           .unit_time = 1};
     response->whole = response->scaling = response->side_by_side = PROVENANCE_ASSUMED;
     response->in_turns = response->offloading = response->power = PROVENANCE_ASSUMED;
     response->least_sms = gpu->sms;
@@ -183,4 +184,38 @@ void app_prepare(App *app, const GpuModel *gpu)
     response->baseline = timing_baseline(gpu, &response->traits, 1);
     if (!isnan(model->traits.runtime_s))
         response->traits.runtime_s = response->unit_time * response->baseline.time;
+}
+
+/* From 0 for equal figures to 1 for ones of different orders; 0 where the job gives none. */
+static double mismatch(double job, double app)
+{
+    double relative = (job - app) / (job + app);
+    return isnan(relative) ? 0 : relative * relative;
+}
+
+const App *app_nearest(const App *const *candidates, guint count, const GpuModel *gpu,
+                       double sm_activity, double mem_gib)
+{
+    /* Activity says more of how a job scales than its footprint does. */
+    const double activity_weight = 4;
+    const App *nearest = NULL;
+    double least = INFINITY;
+    for (guint i = 0; i < count; i++) {
+        const App *app = candidates[i];
+        double occupancy = app->responses[gpu->index].traits.occupancy;
+        double distance =
+            activity_weight * mismatch(sm_activity, occupancy) + mismatch(mem_gib, app->mem_gib);
+        if (distance < least) {
+            least = distance;
+            nearest = app;
+        }
+    }
+    return nearest;
+}
+
+Provenance app_provenance(const App *app, const GpuModel *gpu)
+{
+    const Response *response = &app->responses[gpu->index];
+    return response->least_sms < gpu->sms ? response->whole
+                                          : provenance_weaker(response->whole, response->scaling);
 }

@@ -111,6 +111,13 @@ const AppModel *app_model_on(const App *app, const GpuModel *gpu);
  * highest index first. It ignores measured points until app_correct(). */
 void app_prepare(App *app, const GpuModel *gpu);
 
+/* Of `candidates`, the application nearest to a job's figures, either of which may be NAN. */
+const App *app_nearest(const App *const *candidates, guint count, const GpuModel *gpu,
+                       double sm_activity, double mem_gib);
+
+/* The weakest provenance among the parameters that say how `app` scales on `gpu`. */
+Provenance app_provenance(const App *app, const GpuModel *gpu);
+
 /* Scales the four times so that the whole time is 1. */
 void traits_normalise(Traits *traits);
 /* The time alone on a whole GPU at the top clock. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "model/model_file.h"
 #include "model/point.h"
 
 static gboolean read_mechanism(const cJSON *object, OffloadMechanism *mechanism, GError **error)

@@ -236,37 +236,3 @@ const GpuModel *catalog_gpu_for(const Catalog *catalog, const App *const *apps, 
     }
     return catalog->default_gpu;
 }
-
-/* From 0 for equal figures to 1 for ones of different orders; 0 where the job gives none. */
-static double mismatch(double job, double app)
-{
-    double relative = (job - app) / (job + app);
-    return isnan(relative) ? 0 : relative * relative;
-}
-
-const App *app_nearest(const App *const *candidates, guint count, const GpuModel *gpu,
-                       double sm_activity, double mem_gib)
-{
-    /* Activity says more of how a job scales than its footprint does. */
-    const double activity_weight = 4;
-    const App *nearest = NULL;
-    double least = INFINITY;
-    for (guint i = 0; i < count; i++) {
-        const App *app = candidates[i];
-        double occupancy = app->responses[gpu->index].traits.occupancy;
-        double distance =
-            activity_weight * mismatch(sm_activity, occupancy) + mismatch(mem_gib, app->mem_gib);
-        if (distance < least) {
-            least = distance;
-            nearest = app;
-        }
-    }
-    return nearest;
-}
-
-Provenance app_provenance(const App *app, const GpuModel *gpu)
-{
-    const Response *response = &app->responses[gpu->index];
-    return response->least_sms < gpu->sms ? response->whole
-                                          : provenance_weaker(response->whole, response->scaling);
-}

@@ -35,10 +35,3 @@ const App *const *catalog_default_mix(const Catalog *catalog);
 /* The GPU to use where the user names none: the one type that all these applications were modelled
  * on, or else the catalog's default. */
 const GpuModel *catalog_gpu_for(const Catalog *catalog, const App *const *apps, guint count);
-
-/* Of `candidates`, the application nearest to a job's figures, either of which may be NAN. */
-const App *app_nearest(const App *const *candidates, guint count, const GpuModel *gpu,
-                       double sm_activity, double mem_gib);
-
-/* The weakest provenance among the parameters that say how `app` scales on `gpu`. */
-Provenance app_provenance(const App *app, const GpuModel *gpu);

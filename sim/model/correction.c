@@ -58,7 +58,7 @@ static Situation situation_of_point(const Point *point, const App *app, const Gp
 {
     Scene scene;
     scene_init(&scene, point, app, apps);
-    guint sharers = placement_is_shared(&point->placement) ? scene.count : 1;
+    guint sharers = placement_sharers(&point->placement, scene.count);
     Situation situation = situation_of(gpu, &scene.supply, scene.tenants, scene.count, sharers);
     situation.partner = point->partner;
     return situation;

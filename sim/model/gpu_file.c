@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "model/gpu.h"
+#include "model/model_file.h"
 
 enum { MAX_PROFILE_NAME_LENGTH = 24 };
 

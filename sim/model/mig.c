@@ -72,7 +72,6 @@ static MigLayout *intern(MigGeometry *geometry, GHashTable *by_key,
         if (!profile)
             continue;
         layout->instance_count++;
-        layout->profiles_used |= 1U << profile->index;
         layout->positions_used |= positions_of(profile, start);
         layout->held_sms += profile->sms;
         layout->held_mem_gib += profile->mem_gib;

@@ -17,7 +17,6 @@ struct MigLayout {
     guint index;                                     /* in its geometry; 0 is the empty layout */
     const MigProfile *profile_at[MIG_MAX_POSITIONS]; /* by start; NULL where none begins */
     guint instance_count;
-    guint profiles_used;  /* a bit for each profile's index */
     guint positions_used; /* a bit for each memory position */
 
     /* What its instances hold, and the most of each that further instances could add. The rest

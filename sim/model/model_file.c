@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+#include "base/error.h"
+
+enum { MAX_NAME_LENGTH = 120 };
+
 /* The file, its list of models, a model, and its parameters or points. */
 enum { OPEN_LEVELS = 4, INDENT = 2 };
 
@@ -63,4 +67,26 @@ char *model_file_split(const char *text, GArray *entries)
         at = end + (*end == ',');
     }
     return g_strdup_printf("%.*s%s", (int)(first - text), text, at);
+}
+
+gboolean model_get_note(const cJSON *model, const char *key, const char **note, GError **error)
+{
+    if (!json_has(model, key))
+        return TRUE;
+    if (!json_get_text(model, key, note, error))
+        return FALSE;
+    *note = g_intern_string(*note);
+    return TRUE;
+}
+
+gboolean model_check_name(const char *name, GError **error)
+{
+    gboolean plain = *name && strlen(name) <= MAX_NAME_LENGTH && g_utf8_validate(name, -1, NULL);
+    for (const char *at = name; plain && *at; at++)
+        plain = !g_ascii_iscntrl(*at);
+    if (plain)
+        return TRUE;
+    g_autofree char *shown = error_excerpt(name);
+    return fail_input(error, "the name '%s' must be 1 to %d bytes of printable UTF-8", shown,
+                      MAX_NAME_LENGTH);
 }

@@ -1,9 +1,14 @@
-/* The layout of model files; catalog_load() reads their content. */
+/* The layout of model files, and the names and notes in them; catalog_load() reads the rest. */
 #pragma once
 
 #include "base/json.h"
 
 enum { MODEL_FILE_FORMAT = 1 };
+
+/* Reads text that may be absent, and interns it. */
+gboolean model_get_note(const cJSON *model, const char *key, const char **note, GError **error);
+/* Refuses a name that could not be typed or shown. */
+gboolean model_check_name(const char *name, GError **error);
 
 /* With no models yet. `source` may be NULL. */
 cJSON *model_file_new(const char *source);

@@ -18,7 +18,7 @@ G_GNUC_PRINTF(2, 3) static gboolean refuse(char **reason, const char *format, ..
 
 static guint sharers(const Option *option)
 {
-    return placement_is_shared(&option->placement) ? option->copies : 1;
+    return placement_sharers(&option->placement, option->copies);
 }
 
 /* Decides what stays on the GPU and what is offloaded. */

@@ -1,11 +1,11 @@
 #include "model/parameter.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/error.h"
+#include "model/model_file.h"
 
-enum { MAX_PARAMETERS = 40, MAX_NAME_LENGTH = 120 };
+enum { MAX_PARAMETERS = 40 };
 
 static const char *const provenance_names[] = {"measured", "published", "fitted", "assumed", NULL};
 
@@ -118,26 +118,4 @@ void parameters_write(const Parameter *table, cJSON *model, const char *source, 
         if (!isnan(value))
             parameter_add_to_json(object, table[i].name, value, origin);
     }
-}
-
-gboolean model_get_note(const cJSON *model, const char *key, const char **note, GError **error)
-{
-    if (!json_has(model, key))
-        return TRUE;
-    if (!json_get_text(model, key, note, error))
-        return FALSE;
-    *note = g_intern_string(*note);
-    return TRUE;
-}
-
-gboolean model_check_name(const char *name, GError **error)
-{
-    gboolean plain = *name && strlen(name) <= MAX_NAME_LENGTH && g_utf8_validate(name, -1, NULL);
-    for (const char *at = name; plain && *at; at++)
-        plain = !g_ascii_iscntrl(*at);
-    if (plain)
-        return TRUE;
-    g_autofree char *shown = error_excerpt(name);
-    return fail_input(error, "the name '%s' must be 1 to %d bytes of printable UTF-8", shown,
-                      MAX_NAME_LENGTH);
 }

@@ -39,8 +39,3 @@ void parameter_add_to_json(cJSON *parameters, const char *name, double value, Or
 /* Adds "parameters" to `model`. Leaves out NANs, and sources equal to `source`. */
 void parameters_write(const Parameter *table, cJSON *model, const char *source, const void *values,
                       const Origin *origins);
-
-/* Reads text that may be absent, and interns it. */
-gboolean model_get_note(const cJSON *model, const char *key, const char **note, GError **error);
-/* Refuses a name that could not be typed or shown. */
-gboolean model_check_name(const char *name, GError **error);

@@ -175,7 +175,7 @@ double placement_context_gib(const GpuModel *gpu, const Placement *placement)
 
 double placement_room_gib(const GpuModel *gpu, const Placement *placement, guint copies)
 {
-    guint sharers = placement_is_shared(placement) ? copies : 1;
+    guint sharers = placement_sharers(placement, copies);
     return placement_usable_gib(gpu, placement) / sharers - placement_context_gib(gpu, placement);
 }
 

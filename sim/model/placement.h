@@ -71,6 +71,12 @@ static inline gboolean placement_is_shared(const Placement *placement)
     return placement->kind != PLACEMENT_FULL && placement->kind != PLACEMENT_MIG;
 }
 
+/* Of `jobs` placed so on one GPU, how many are in each one's instance or GPU, itself included. */
+static inline guint placement_sharers(const Placement *placement, guint jobs)
+{
+    return placement_is_shared(placement) ? jobs : 1;
+}
+
 /* Whether they are the same but for offloading. */
 static inline gboolean placement_same_seat(const Placement *one, const Placement *other)
 {

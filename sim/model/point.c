@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "model/model_file.h"
 
 gboolean point_check_setup(const Point *point, const GpuModel *gpu, GError **error)
 {
@@ -47,7 +48,7 @@ void scene_init(Scene *scene, const Point *point, const App *app, GHashTable *ap
     scene->supply = (GpuSupply){point->power_cap_w};
     scene->workload = workload_of_app(app);
     scene->workload.mem_gib = point->mem_gib;
-    scene->count = point->copies + (point->partner != NULL);
+    scene->count = point_jobs(point);
     gboolean shared = placement_is_shared(&point->placement);
     for (guint i = 0; i < scene->count; i++)
         scene->tenants[i] =

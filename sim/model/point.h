@@ -25,6 +25,17 @@ typedef struct {
     double spread; /* the run times' standard deviation over their mean; 0 for one trial */
 } Point;
 
+static inline guint point_jobs(const Point *point)
+{
+    return point->copies + (point->partner != NULL);
+}
+
+/* Whether several jobs ran in one instance, or on one GPU with MIG off. */
+static inline gboolean point_is_shared(const Point *point)
+{
+    return placement_sharers(&point->placement, point_jobs(point)) > 1;
+}
+
 /* Whether its trials differ too much to be of one thing. */
 static inline gboolean point_is_contradictory(const Point *point)
 {
