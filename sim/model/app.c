@@ -130,29 +130,36 @@ static Provenance weakest(const AppModel *model, Trait first, Trait last)
 }
 
 /* Measured points stand in for the parameters that they leave open, such as the split between host
- * and serial time, but only for the ways of running that they cover. */
-static void find_provenance(Response *response, const AppModel *model)
+ * and serial time, but only for the ways of running that they cover. They are then as good as the
+ * run time, which is assumed where they disagree. */
+static void credit_points(Response *response, const AppModel *model)
 {
-    response->offloading = weakest(model, TRAIT_OFFLOAD_HEAT, TRAIT_OFFLOAD_HEAT);
-    response->power = weakest(model, TRAIT_COMPUTE_W, TRAIT_COMPUTE_W);
-    if (!model->points) {
-        response->whole = response->scaling = weakest(model, TRAIT_HOST, TRAIT_MEMORY);
-        response->side_by_side = weakest(model, TRAIT_CACHE_PENALTY, TRAIT_CACHE_PENALTY);
-        response->in_turns = response->scaling;
-        return;
-    }
+    const Point *points = (const Point *)model->points->data;
     response->whole = weakest(model, TRAIT_RUNTIME_S, TRAIT_RUNTIME_S);
     response->scaling = weakest(model, TRAIT_PARALLEL, TRAIT_PARALLEL);
-    for (guint i = 0; i < model->points->len; i++) {
-        const Point *point = &g_array_index(model->points, Point, i);
+    for (const Point *point = points; point < points + model->points->len; point++) {
         response->least_sms =
             MIN(response->least_sms, placement_sms(model->gpu, &point->placement));
-        if (!point_is_shared(point))
-            continue;
-        if (point->placement.kind == PLACEMENT_TIMESLICE)
-            response->in_turns = PROVENANCE_FITTED;
-        else
-            response->side_by_side = PROVENANCE_FITTED;
+        if (point->power_cap_w != points->power_cap_w)
+            response->throttling = response->power;
+        if (point_is_shared(point) && point->placement.kind == PLACEMENT_TIMESLICE)
+            response->in_turns = response->whole;
+        else if (point_is_shared(point))
+            response->side_by_side = response->whole;
+    }
+}
+
+static void find_provenance(Response *response, const AppModel *model)
+{
+    Provenance times = weakest(model, TRAIT_HOST, TRAIT_MEMORY);
+    response->offloading = weakest(model, TRAIT_OFFLOAD_HEAT, TRAIT_OFFLOAD_HEAT);
+    response->power = weakest(model, TRAIT_COMPUTE_W, TRAIT_COMPUTE_W);
+    response->throttling = provenance_weaker(times, response->power);
+    if (model->points) {
+        credit_points(response, model);
+    } else {
+        response->whole = response->scaling = response->in_turns = times;
+        response->side_by_side = weakest(model, TRAIT_CACHE_PENALTY, TRAIT_CACHE_PENALTY);
     }
 }
 
@@ -172,7 +179,8 @@ void app_prepare(App *app, const GpuModel *gpu)
     *response = (Response){model, model->traits, timing_baseline(model->gpu, &model->traits, 1),
                            .unit_time = 1};
     response->whole = response->scaling = response->side_by_side = PROVENANCE_ASSUMED;
-    response->in_turns = response->offloading = response->power = PROVENANCE_ASSUMED;
+    response->in_turns = response->offloading = response->throttling = PROVENANCE_ASSUMED;
+    response->power = PROVENANCE_ASSUMED;
     response->least_sms = gpu->sms;
     if (!isnan(model->traits.runtime_s))
         response->unit_time = model->traits.runtime_s / response->baseline.time;

@@ -69,9 +69,10 @@ typedef struct {
     double unit_time;       /* what a time of 1 stands for; comparable between GPU types */
     Correction *correction; /* NULL without measured points */
 
-    /* What a speed rests on: alone on `least_sms` or more, on fewer, with others side by side or
-     * in turns, offloading, and throttled. */
-    Provenance whole, scaling, side_by_side, in_turns, offloading, power;
+    /* What a speed rests on: alone on `least_sms` or more, and also, where they apply, on fewer,
+     * with others side by side or in turns, offloading, and throttled. */
+    Provenance whole, scaling, side_by_side, in_turns, offloading, throttling;
+    Provenance power;
     guint least_sms; /* the fewest that it was measured on; or all */
 } Response;
 

@@ -106,7 +106,7 @@ static Provenance formula_provenance(const Option *option, const Response *respo
     if (option->offload_gib > 0)
         speed = provenance_weaker(speed, response->offloading);
     if (option->throttled)
-        speed = provenance_weaker(speed, response->power);
+        speed = provenance_weaker(speed, response->throttling);
     return app_mechanism(response->model, placement->offload) == response->model->offload
                ? speed
                : PROVENANCE_ASSUMED;

@@ -166,6 +166,10 @@ static void test_weak_models(void)
                  "*weak model: it misses*");
     g_autoptr(cJSON) between = predict("--placement 3g.40gb");
     g_assert_cmpstr(json_text_at(between, "provenance"), ==, "assumed");
+
+    assert_weak(HEADER ",copies\na,a30,full,100,1\na,a30,mps,1,2\n", "contradict each other");
+    g_autoptr(cJSON) shared = predict("--placement mps --copies 3");
+    g_assert_cmpstr(json_text_at(shared, "provenance"), ==, "assumed");
 }
 
 static void test_validate_other_points(void)

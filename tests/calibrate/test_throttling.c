@@ -85,6 +85,21 @@ static void test_speed_without_a_run_on_full(void)
     g_assert_cmpstr(json_text_at(root, "power_provenance"), ==, "measured");
 }
 
+static void assert_provenance(const char *placement, double cap_w, const char *provenance)
+{
+    g_autoptr(cJSON) root = predict(placement, cap_w);
+    g_assert_cmpstr(json_text_at(root, "provenance"), ==, provenance);
+}
+
+/* One reading says that a cap will bind, but not how much of the time follows the clock. */
+static void test_speed_under_a_cap_never_measured(void)
+{
+    calibrate(HEADER "\na,a100-80gb,full,10,300\n");
+    assert_provenance("full", 150, "assumed");
+    calibrate(HEADER ",power_cap_w\na,a100-80gb,full,10,300,400\na,a100-80gb,full,12,200,200\n");
+    assert_provenance("full", 250, "fitted");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -92,5 +107,6 @@ int main(int argc, char **argv)
     g_test_add_func("/throttling/hotter-than-the-formulas", test_hotter_than_the_formulas);
     g_test_add_func("/throttling/partners-under-a-cap", test_partners_under_a_cap);
     g_test_add_func("/throttling/speed-without-a-run-on-full", test_speed_without_a_run_on_full);
+    g_test_add_func("/throttling/speed-under-a-cap-never-measured", test_speed_under_a_cap_never_measured);
     return g_test_run();
 }
