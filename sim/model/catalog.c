@@ -108,27 +108,36 @@ const App *catalog_app(const Catalog *catalog, guint index)
     return slot->app;
 }
 
-static void read_partners(const Catalog *catalog, const App *app)
+/* Returns whether it has any. */
+static gboolean read_partners(const Catalog *catalog, const App *app)
 {
+    gboolean any = FALSE;
     for (guint i = 0; i < app->models->len; i++) {
         const GArray *points = g_array_index(app->models, AppModel, i).points;
-        for (guint j = 0; points && j < points->len; j++)
-            if (g_array_index(points, Point, j).partner)
-                catalog_find_app(catalog, g_array_index(points, Point, j).partner, NULL);
+        for (guint j = 0; points && j < points->len; j++) {
+            const char *partner = g_array_index(points, Point, j).partner;
+            any |= partner && catalog_find_app(catalog, partner, NULL);
+        }
     }
+    return any;
 }
 
 void catalog_prepare(Catalog *catalog)
 {
+    /* These are corrected last, since their readings of power include their partners'. */
+    g_autoptr(GPtrArray) with_partners = g_ptr_array_new();
     for (guint i = 0; i < catalog->slots->len; i++) {
-        if (!slot_at(catalog, i)->entry.text) {
-            prepare_app(catalog, slot_at(catalog, i)->app);
-            read_partners(catalog, slot_at(catalog, i)->app);
-        }
+        const Slot *slot = slot_at(catalog, i);
+        if (slot->entry.text)
+            continue;
+        prepare_app(catalog, slot->app);
+        if (read_partners(catalog, slot->app))
+            g_ptr_array_add(with_partners, slot->app);
+        else
+            app_correct(slot->app, NULL);
     }
-    for (guint i = 0; i < catalog->slots->len; i++)
-        if (!slot_at(catalog, i)->entry.text)
-            app_correct(slot_at(catalog, i)->app, catalog->apps_by_name);
+    for (guint i = 0; i < with_partners->len; i++)
+        app_correct(with_partners->pdata[i], catalog->apps_by_name);
     for (const App *const *app = catalog_default_mix(catalog); *app; app++)
         catalog_app(catalog, (*app)->index);
 }

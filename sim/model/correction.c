@@ -8,6 +8,8 @@
 
 /* A mean power above this share of the cap may have been held there by the cap. */
 static const double near_cap = 0.95;
+/* Of a reading with a partner, the least that is taken to be the job's own. */
+static const double least_own_share = 0.05;
 
 /* Each is the logarithm of what was measured over what the formulas give. */
 struct Correction {
@@ -133,6 +135,17 @@ void app_correct_demand(App *app)
     }
 }
 
+static double predict_partner_w(const Point *point, const App *app, const GpuModel *gpu,
+                                GHashTable *apps)
+{
+    Scene scene;
+    GpuPrediction whole;
+    TenantPrediction each[GPU_MAX_TENANTS];
+    scene_init(&scene, point, app, apps);
+    predict_gpu(gpu, &scene.supply, scene.tenants, scene.count, &whole, each);
+    return each[point->copies].power_w;
+}
+
 /* `offset` picks a field of Outcome. */
 static Surface *find_residuals(const App *app, const AppModel *model, GHashTable *apps,
                                gsize offset)
@@ -144,9 +157,16 @@ static Surface *find_residuals(const App *app, const AppModel *model, GHashTable
         double measured = G_STRUCT_MEMBER(double, &point->outcome, offset);
         if (isnan(measured))
             continue;
-        Outcome predicted = point_predict(point, app, model->gpu, apps);
-        samples[count++] = (Sample){situation_of_point(point, app, model->gpu, apps),
-                                    log(measured / G_STRUCT_MEMBER(double, &predicted, offset))};
+        Outcome outcome = point_predict(point, app, model->gpu, apps);
+        double predicted = G_STRUCT_MEMBER(double, &outcome, offset);
+        /* The reading is of the whole GPU, but the factor falls on the job's own part. */
+        if (point->partner && offset == offsetof(Outcome, power_w)) {
+            double partner_w = predict_partner_w(point, app, model->gpu, apps);
+            measured = MAX(measured - partner_w, least_own_share * measured);
+            predicted -= partner_w;
+        }
+        samples[count++] =
+            (Sample){situation_of_point(point, app, model->gpu, apps), log(measured / predicted)};
     }
     return surface_new(samples, count);
 }
