@@ -171,11 +171,22 @@ static Surface *find_residuals(const App *app, const AppModel *model, GHashTable
     return surface_new(samples, count);
 }
 
+/* On the model's own GPU, and on those that it is carried over to. */
+static void scale_time(App *app, const AppModel *model, double factor)
+{
+    for (guint i = 0; i < app->response_count; i++) {
+        Response *response = &app->responses[i];
+        if (response->model == model) {
+            response->traits.runtime_s *= factor;
+            response->unit_time *= factor;
+        }
+    }
+}
+
 static void correct_response(App *app, const AppModel *model, GHashTable *apps)
 {
     const GpuModel *gpu = model->gpu;
-    Response *response = &app->responses[gpu->index];
-    Correction *correction = response->correction;
+    Correction *correction = app->responses[gpu->index].correction;
     /* A partner's demand decides the clock too. */
     for (guint i = 0; i < model->points->len; i++) {
         const char *partner = g_array_index(model->points, Point, i).partner;
@@ -184,7 +195,7 @@ static void correct_response(App *app, const AppModel *model, GHashTable *apps)
     }
     correction->time = find_residuals(app, model, apps, offsetof(Outcome, runtime_s));
     correction->time_alone = surface_alone(correction->time, app, gpu);
-    response->traits.runtime_s *= exp(correction->time_alone);
+    scale_time(app, model, exp(correction->time_alone));
     /* Occupancy follows from the speed, so the time comes first. */
     correction->occupancy = find_residuals(app, model, apps, offsetof(Outcome, occupancy));
     correction->power = find_residuals(app, model, apps, offsetof(Outcome, power_w));

@@ -77,6 +77,23 @@ static void test_replacing(void)
     g_assert_cmpstr(catalog_hash(catalog), !=, catalog_hash(plain));
 }
 
+/* The point on `full` says 12 s, so the parameter's 6 counts on no GPU. */
+static void test_points_set_the_time_on_every_gpu(void)
+{
+    g_autoptr(Catalog) catalog =
+        load_text("{'format':1,'apps':[{'name':'a','gpu':'a30','parameters':{" TRAITS
+                  ",'runtime_s':6},'points':[{'placement':'full','runtime_s':12}]},"
+                  "{'name':'a','gpu':'v100-32gb','parameters':{" TRAITS ",'runtime_s':2}}]}",
+                  NULL);
+    const GpuModel *a30 = catalog_find_gpu(catalog, "a30", NULL);
+    const GpuModel *v100 = catalog_find_gpu(catalog, "v100-32gb", NULL);
+    const GpuModel *a100 = catalog_find_gpu(catalog, "a100-40gb", NULL);
+    Workload workload = workload_of_app(catalog_find_app(catalog, "a", NULL));
+    assert_close(predict_relative_speed(&workload, v100, a30), 6);
+    assert_close(workload.app->responses[a100->index].traits.runtime_s,
+                 12 * a30->fp32_tflops / a100->fp32_tflops);
+}
+
 /* Zeus measured down to 100 W, which this board does not take. */
 static void test_replacing_a_measured_gpu(void)
 {
@@ -172,6 +189,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/catalog/refuses-by-the-fields-name", test_refuses_by_the_fields_name);
     g_test_add_func("/catalog/replacing", test_replacing);
+    g_test_add_func("/catalog/points-set-the-time-on-every-gpu", test_points_set_the_time_on_every_gpu);
     g_test_add_func("/catalog/replacing-a-measured-gpu", test_replacing_a_measured_gpu);
     g_test_add_func("/catalog/reading-on-demand-changes-nothing",
                     test_reading_on_demand_changes_nothing);
