@@ -125,7 +125,8 @@ static gboolean settle_profiles(GpuModel *gpu, GError **error)
         if (g_bit_nth_msf(profile->starts, -1) + profile->memory_slices > gpu->memory_slices)
             return fail_input(error, "profile %s: 'starts' puts it past the GPU's %u memory slices",
                               profile->name, gpu->memory_slices);
-        if (profile->max_instances * profile->compute_slices > gpu->compute_slices ||
+        if (profile->max_instances > (guint)__builtin_popcount(profile->starts) ||
+            profile->max_instances * profile->compute_slices > gpu->compute_slices ||
             profile->max_instances * profile->memory_slices > gpu->memory_slices ||
             profile->max_instances * profile->sms > gpu->sms)
             return fail_input(error, "profile %s: so many 'instances' do not fit the GPU",
@@ -146,8 +147,9 @@ static gboolean read_profiles(GpuModel *gpu, const cJSON *object, GError **error
     for (const cJSON *profile = profiles->child; profile; profile = profile->next) {
         if (gpu->profile_count == MIG_MAX_PROFILES)
             return fail_input(error, "'mig_profiles' has over %d entries", MIG_MAX_PROFILES);
-        if (!read_profile(gpu, profile, &gpu->profiles[gpu->profile_count++], error))
-            return fail_within(error, "profile %u: ", gpu->profile_count);
+        if (!read_profile(gpu, profile, &gpu->profiles[gpu->profile_count], error))
+            return fail_within(error, "mig_profiles[%u]: ", gpu->profile_count);
+        gpu->profile_count++;
     }
     return gpu->profile_count == 0 || settle_profiles(gpu, error);
 }

@@ -47,6 +47,13 @@ static void test_refuses_by_the_fields_name(void)
              "'instances':1,'compute_slices':1,'memory_slices':1,'sms':8,'mem_gib':8,'starts':[1]}"
              "]"),
          "*profile 1g.8gb: 'starts' puts it past*"},
+        {GPU("'parameters':{" FIGURES ",'link_gib_s':1},'mig_profiles':[{'name':'1g.4gb','id':1,"
+             "'instances':2,'compute_slices':1,'memory_slices':1,'sms':4,'mem_gib':4,'starts':[0]},"
+             "{'name':'2g.8gb','id':0,'instances':1,'compute_slices':2,'memory_slices':2,'sms':8,"
+             "'mem_gib':8,'starts':[0]}]"),
+         "*profile 1g.4gb: so many 'instances' do not fit*"},
+        {GPU("'parameters':{" FIGURES ",'link_gib_s':1},'mig_profiles':[{'name':'big'}]"),
+         "*mig_profiles[0]: 'name' must be like*"},
     };
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
