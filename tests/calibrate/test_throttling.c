@@ -80,10 +80,10 @@ static void test_partners_under_a_cap(void)
 /* b's reading under a cap gives it a factor on its power too, which a's must allow for. */
 static void test_power_with_a_partner(void)
 {
-#define PAIR \
-    HEADER ",partner,power_cap_w\n" \
-           "a,a100-80gb,full,10,200,,\na,a100-80gb,3g.40gb,18,140,,\n" \
-           "b,a100-80gb,full,10,200,,\nb,a100-80gb,3g.40gb,18,140,,\n" \
+#define PAIR                                                                                       \
+    HEADER ",partner,power_cap_w\n"                                                                \
+           "a,a100-80gb,full,10,200,,\na,a100-80gb,3g.40gb,18,140,,\n"                             \
+           "b,a100-80gb,full,10,200,,\nb,a100-80gb,3g.40gb,18,140,,\n"                             \
            "b,a100-80gb,full,13,135,,150\na,a100-80gb,3g.40gb,19,280,b,\n"
     const char *const files[] = {PAIR, PAIR "b,a100-80gb,3g.40gb,19,280,a,\n"};
     for (guint i = 0; i < G_N_ELEMENTS(files); i++) {
@@ -125,6 +125,7 @@ int main(int argc, char **argv)
     g_test_add_func("/throttling/partners-under-a-cap", test_partners_under_a_cap);
     g_test_add_func("/throttling/power-with-a-partner", test_power_with_a_partner);
     g_test_add_func("/throttling/speed-without-a-run-on-full", test_speed_without_a_run_on_full);
-    g_test_add_func("/throttling/speed-under-a-cap-never-measured", test_speed_under_a_cap_never_measured);
+    g_test_add_func("/throttling/speed-under-a-cap-never-measured",
+                    test_speed_under_a_cap_never_measured);
     return g_test_run();
 }

@@ -196,7 +196,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/catalog/refuses-by-the-fields-name", test_refuses_by_the_fields_name);
     g_test_add_func("/catalog/replacing", test_replacing);
-    g_test_add_func("/catalog/points-set-the-time-on-every-gpu", test_points_set_the_time_on_every_gpu);
+    g_test_add_func("/catalog/points-set-the-time-on-every-gpu",
+                    test_points_set_the_time_on_every_gpu);
     g_test_add_func("/catalog/replacing-a-measured-gpu", test_replacing_a_measured_gpu);
     g_test_add_func("/catalog/reading-on-demand-changes-nothing",
                     test_reading_on_demand_changes_nothing);
