@@ -6,8 +6,10 @@
 #include "base/error.h"
 
 #define WORD_START "(?<![[:alpha:]])"
-#define RATE_WORDS "throughput|" WORD_START "rate"
+#define RATE_WORDS "throughput|bandwidth|speed|" WORD_START "rate"
 #define WORD_END "(?![[:alnum:]])"
+#define LONG_UNIT "(h|hrs?|hours?|mins?|minutes?),?\\h*"
+#define SHORT_UNIT "(m|s|min|sec)[a-z]*"
 
 static const struct {
     const char *spellings;
@@ -54,16 +56,21 @@ static gboolean has(const char *text, const char *lead, const char *words)
     return found != NULL;
 }
 
-/* Programs change the prefix with the speed, so these rates are kept in GFLOPS and GB/s. */
-static double work_scale(const char *text, const char *lead)
+static double prefix_factor(char letter, double base)
 {
     static const char prefixes[] = "kmgtp";
+    const char *prefix = strchr(prefixes, g_ascii_tolower(letter));
+    return prefix ? pow(base, (double)(prefix - prefixes + 1)) : 1;
+}
+
+/* Programs change the prefix with the speed, so rates are kept in GFLOPS, GB/s or plain counts. */
+static double work_scale(const char *text, const char *lead)
+{
     g_autofree char *work = find(text, lead, "\\K[kmgtp]?(flops?|i?b(?=/|ps))|\\K[kmgt]ops");
-    if (!work)
-        return 1;
-    const char *prefix = strchr(prefixes, g_ascii_tolower(*work));
-    double base = g_ascii_tolower(work[1]) == 'i' ? 1024 : 1000;
-    return pow(base, prefix ? (double)(prefix - prefixes + 1) : 0) / 1e9;
+    if (work)
+        return prefix_factor(*work, g_ascii_tolower(work[1]) == 'i' ? 1024 : 1000) / 1e9;
+    g_autofree char *count = find(text, lead, "\\K(?-i:[kKMG])(it|img|samples|tok|tokens)?(?=/)");
+    return count ? prefix_factor(*count, 1000) : 1;
 }
 
 static gboolean find_unit(const char *text, const Leads *leads, Timing *one)
@@ -95,10 +102,17 @@ static gboolean fail_unit(const char *text, GError **error)
     return fail_run(error, "--metric cannot tell the unit from '%s'; give --metric-unit", shown);
 }
 
+/* Whether the number is one of those in "3 min 20 s" or "1m30.5s". */
+static gboolean is_one_of_several_units(const char *before, const char *after)
+{
+    return has(after, NEXT, LONG_UNIT "[\\d.]+\\h*" SHORT_UNIT) ||
+           (has(before, "\\d\\h*", "(m|" LONG_UNIT ")$") && has(after, NEXT, SHORT_UNIT));
+}
+
 gboolean printed_unit_read(const char *before, const char *after, const char *matched, Timing *one,
                            GError **error)
 {
-    if (has(after, NEXT, "(h|hrs?|hours?|mins?|minutes?),?\\h*[\\d.]+\\h*(m|s|min|sec)[a-z]*"))
+    if (is_one_of_several_units(before, after))
         return fail_run(error, "--metric found a time in several units; print it in one");
     if (find_unit(after, &after_number, one))
         return TRUE;
@@ -106,7 +120,8 @@ gboolean printed_unit_read(const char *before, const char *after, const char *ma
         return fail_unit(after, error);
 
     /* The label just before the number counts even where the pattern leaves it out. */
-    g_autofree char *label = find(before, "", "[^\\h,;]+(?=\\h*[:=]\\h*$)");
+    g_autofree char *label =
+        find(before, "", "[^\\h,;]+(?=\\h*[:=]\\h*$)|[([][^\\d([]+[])](?=\\h*$)");
     const char *const texts[] = {label ? label : "", matched};
     for (guint i = 0; i < G_N_ELEMENTS(texts); i++) {
         if (has(texts[i], "(?<!per)_", "min"))

@@ -1,5 +1,4 @@
-/* The unit that a command prints beside its figure. A unit is given as the Timing of a figure of 1.
- */
+/* The unit that a command prints beside its figure, as the Timing of a figure of 1. */
 #pragma once
 
 #include "measure/metric.h"

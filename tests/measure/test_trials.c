@@ -37,6 +37,14 @@ static void reads_units_as_printed(void)
         {"'[0-9.]+'", "5.1 GFLOPS", ",5.1"},
         {"'[0-9.]+'", "900 MFLOP/s", ",0.9"},
         {"'[0-9.]+'", "1000 MiB/s", ",1.04858"},
+        {"'[0-9.]+'", "1.20kit/s", ",1200"},
+        {"'[0-9.]+'", "0.5 M/s", ",500000"},
+        {"'[0-9.]+'", "3 keys/s", ",3"},
+        {"'[0-9.]+'", "Speed: 25", ",25"},
+        {"'[0-9.]+'", "Training (img/s) 25", ",25"},
+        {"'[0-9.]+'", "\\033[1m400\\033[0m img/s", ",400"},
+        {"'^[0-9]+,(.*),'", "3,1.25,400", "1.25,"},
+        {"'epoch 3(.*)s'", "epoch 3 25 s", "25,"},
         {"'[0-9.]+'", "2.5 min", "150,"},
         {"'[0-9.]+'", "1.5 h", "5400,"},
         {"'[0-9.]+'", "900 ns", "9e-07,"},
@@ -71,6 +79,23 @@ static void refuses_a_metric_that_is_no_time(void)
                         unclear[i][0]);
     program_refuses(2, "--metric: ", MEASURE "--metric '(' --placements full -- true", out);
     assert_scene("ls out.csv", "");
+}
+
+static void refuses_part_of_a_figure(void)
+{
+    static const char *const cases[][3] = {
+        {"([0-9.]+) img/s", "1,234.5 img/s", "'234.5'*longer number"},
+        {"took ([0-9]+)", "took 12.7 ms", "'12'*longer number"},
+        {"took ([0-9.]+)", "took 1:30", "'1'*longer number"},
+        {"([0-9.]+) s", "1.2e-05 s", "'05'*longer number"},
+        {"took.*([0-9]+) ms", "took 125 ms", "'5'*longer number"},
+        {"([0-9.]+)s", "real 1m30.5s", "several units"},
+        {"([0-9.]+) s", "3 min 20 s", "several units"},
+    };
+    const char *out = scene_new();
+    for (guint i = 0; i < G_N_ELEMENTS(cases); i++)
+        program_refuses(1, cases[i][2], MEASURE "--metric '%s' --placements full -- echo %s", out,
+                        cases[i][0], cases[i][1]);
 }
 
 static void measures_existing_instances_without_root(void)
@@ -211,6 +236,7 @@ int main(int argc, char **argv)
     g_test_add_func("/measure/metric-leaves-out-start-up", metric_leaves_out_start_up);
     g_test_add_func("/measure/reads-units-as-printed", reads_units_as_printed);
     g_test_add_func("/measure/refuses-a-metric-that-is-no-time", refuses_a_metric_that_is_no_time);
+    g_test_add_func("/measure/refuses-part-of-a-figure", refuses_part_of_a_figure);
     g_test_add_func("/measure/measures-existing-instances-without-root",
                     measures_existing_instances_without_root);
     g_test_add_func("/measure/keeps-to-its-allocation", keeps_to_its_allocation);
