@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 
+#define VISIBLE_VARIABLE "CUDA_VISIBLE_DEVICES"
+
 /* Well above what the driver holds on an idle GPU. */
 static const double IDLE_MAX_USED_GIB = 1;
 /* Boards of one type differ by their driver's reserve and by ECC. */
@@ -12,7 +14,7 @@ static const double MEMORY_TOLERANCE = 0.08;
 
 static GStrv visible_devices(void)
 {
-    const char *list = g_getenv("CUDA_VISIBLE_DEVICES");
+    const char *list = g_getenv(VISIBLE_VARIABLE);
     return g_strsplit(list ? list : "", ",", -1);
 }
 
@@ -95,6 +97,12 @@ gboolean board_find(const char *choice, Board *board, GError **error)
 
     g_auto(GStrv) visible = visible_devices();
     const char *wanted = choice ? choice : visible[0];
+    if (!wanted && g_getenv(VISIBLE_VARIABLE))
+        return fail_input(error, VISIBLE_VARIABLE " is empty, so this job has no GPU; unset it, "
+                                                  "or name one with --device");
+    if (choice && g_str_has_prefix(choice, "MIG-"))
+        return fail_input(error, "--device names a whole GPU; to keep to a MIG instance, put its "
+                                 "UUID in " VISIBLE_VARIABLE);
     const SmiDevice *gpu = NULL;
     for (guint i = 0; i < devices->len; i++) {
         const SmiDevice *device = &g_array_index(devices, SmiDevice, i);
@@ -110,7 +118,7 @@ gboolean board_find(const char *choice, Board *board, GError **error)
     return fail_input(error,
                       "%s: '" SMI_PROGRAM " -L' lists no '%s'; give --device an index or "
                       "UUID from that list",
-                      choice ? "--device" : "CUDA_VISIBLE_DEVICES", shown);
+                      choice ? "--device" : VISIBLE_VARIABLE, shown);
 }
 
 gboolean board_check_idle(const Board *board, GError **error)

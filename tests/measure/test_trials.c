@@ -118,6 +118,10 @@ static void keeps_to_its_allocation(void)
     assert_scene("cut -d' ' -f4 runs", "1g.10gb#8");
     program_refuses(1, "only part of GPU 1", MEASURE "--placements full --reconfigure -- true",
                     out);
+    program_refuses(2, "--device names a whole GPU",
+                    MEASURE "--placements existing --device MIG-00000008 -- true", out);
+    g_setenv("CUDA_VISIBLE_DEVICES", "", TRUE);
+    program_refuses(2, "this job has no GPU", MEASURE "--placements existing -- true", out);
 }
 
 static void leaves_out_power_beside_strangers(void)
