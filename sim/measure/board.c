@@ -1,7 +1,6 @@
 #include "measure/board.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/error.h"
 
@@ -9,8 +8,6 @@
 
 /* Well above what the driver holds on an idle GPU. */
 static const double IDLE_MAX_USED_GIB = 1;
-/* Boards of one type differ by their driver's reserve and by ECC. */
-static const double MEMORY_TOLERANCE = 0.08;
 
 static GStrv visible_devices(void)
 {
@@ -182,40 +179,4 @@ gboolean board_seat(const Board *board, const Placement *placement, guint copies
     for (guint copy = 1; shares_device && copy < copies; copy++)
         uuids[copy] = uuids[0];
     return found;
-}
-
-guint board_likeness(const Board *board, const GpuModel *model)
-{
-    if (fabs(board->mem_gib / model->mem_gib - 1) > MEMORY_TOLERANCE)
-        return 0;
-    g_autofree char *product = g_ascii_strdown(board->gpu.name, -1);
-    g_auto(GStrv) product_words = g_strsplit_set(product, " -", -1);
-    g_auto(GStrv) words = g_strsplit(model->name, "-", -1);
-    guint likeness = 0;
-    for (char **word = words; *word; word++) {
-        gboolean is_size = g_str_has_suffix(*word, "gb"); /* which a product's name may omit */
-        if (g_strv_contains((const char *const *)product_words, *word))
-            likeness += is_size ? 1 : 2;
-        else if (!is_size)
-            return 0;
-    }
-    return likeness;
-}
-
-const GpuModel *board_identify(const Board *board, const Catalog *catalog, GError **error)
-{
-    const GpuModel *best = NULL;
-    guint best_likeness = 0;
-    for (guint i = 0; i < catalog_gpu_count(catalog); i++) {
-        guint likeness = board_likeness(board, catalog_gpu(catalog, i));
-        if (likeness >= best_likeness)
-            best = likeness > best_likeness ? catalog_gpu(catalog, i) : NULL;
-        best_likeness = MAX(best_likeness, likeness);
-    }
-    if (!best)
-        error_set(error, SIM_ERROR_INPUT,
-                  "cannot tell which GPU model stands for the %s; name one from 'slicesim list "
-                  "gpus' with --gpu, or add one with --models",
-                  board->gpu.name);
-    return best;
 }

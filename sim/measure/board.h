@@ -2,7 +2,6 @@
 #pragma once
 
 #include "measure/smi.h"
-#include "model/catalog.h"
 #include "model/placement.h"
 
 typedef struct {
@@ -34,7 +33,3 @@ gboolean board_seat(const Board *board, const Placement *placement, guint copies
                     const char *uuids[GPU_MAX_TENANTS]);
 /* The name of the MIG devices that a placement runs on: its own, without "/mps" or "+offload". */
 const char *board_device_name(const Placement *placement);
-
-/* Whether the model's name and memory agree with the product's; higher is closer, and 0 is no. */
-guint board_likeness(const Board *board, const GpuModel *model);
-const GpuModel *board_identify(const Board *board, const Catalog *catalog, GError **error);

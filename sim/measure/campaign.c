@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "measure/board_model.h"
 #include "measure/interrupt.h"
 #include "measure/logbook.h"
 #include "measure/sampler.h"
@@ -152,20 +153,6 @@ static gboolean run_and_restore(Campaign *campaign, GString *report, GError **er
     return TRUE;
 }
 
-static const GpuModel *choose_model(const MeasureOptions *options, const Catalog *catalog,
-                                    const Board *board, GError **error)
-{
-    const GpuModel *model = options->gpu ? catalog_find_gpu(catalog, options->gpu, error)
-                                         : board_identify(board, catalog, error);
-    if (model && board_likeness(board, model) == 0)
-        g_printerr("warning: the %s does not look like a %s\n", board->gpu.name, model->name);
-    if (model && !isnan(board->cap_w) && !gpu_check_power_cap(model, board->cap_w, NULL))
-        g_printerr("warning: the model of %s has no cap of %g W; rows measured under it will "
-                   "count as its default of %g W\n",
-                   model->name, board->cap_w, model->default_cap_w);
-    return model;
-}
-
 static gboolean check_command(const char *command, GError **error)
 {
     g_autofree char *program = g_find_program_in_path(command);
@@ -185,7 +172,7 @@ gboolean campaign_run(const MeasureOptions *options, GString *report, GError **e
     Board board;
     if (!catalog || !board_find(options->device, &board, error))
         return FALSE;
-    const GpuModel *model = choose_model(options, catalog, &board, error);
+    const GpuModel *model = board_model(&board, catalog, options->gpu, error);
     g_autoptr(GArray) steps = model ? steps_list(options, model, &board, error) : NULL;
     if (!steps)
         return FALSE;

@@ -19,7 +19,7 @@ static GStrv environment_for(const char *folder)
 {
     GStrv environment = g_environ_setenv(g_get_environ(), MPS_PIPE_VARIABLE, folder, TRUE);
     /* A daemon's own percentage would cap every client. */
-    environment = g_environ_unsetenv(environment, "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE");
+    environment = g_environ_unsetenv(environment, MPS_PERCENT_VARIABLE);
     return g_environ_setenv(environment, "CUDA_MPS_LOG_DIRECTORY", folder, TRUE);
 }
 

@@ -5,6 +5,7 @@
 
 #define MPS_PROGRAM "nvidia-cuda-mps-control"
 #define MPS_PIPE_VARIABLE "CUDA_MPS_PIPE_DIRECTORY"
+#define MPS_PERCENT_VARIABLE "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE"
 
 /* Whether a program started now, with our environment, would find a daemon. */
 gboolean mps_is_running(void);

@@ -145,12 +145,11 @@ gboolean rig_prepare(Rig *rig, const Step *step, GError **error)
 
 GStrv rig_environment(const Rig *rig, const Step *step, const char *uuid)
 {
-    static const char percent_variable[] = "CUDA_MPS_ACTIVE_THREAD_PERCENTAGE";
     GStrv environment = g_environ_setenv(g_get_environ(), "CUDA_VISIBLE_DEVICES", uuid, TRUE);
     g_autofree char *percent = g_strdup_printf("%u", step->placement.mps_percent);
     environment = step->placement.mps_percent
-                      ? g_environ_setenv(environment, percent_variable, percent, TRUE)
-                      : g_environ_unsetenv(environment, percent_variable);
+                      ? g_environ_setenv(environment, MPS_PERCENT_VARIABLE, percent, TRUE)
+                      : g_environ_unsetenv(environment, MPS_PERCENT_VARIABLE);
     if (rig->mps_folder)
         return g_environ_setenv(environment, MPS_PIPE_VARIABLE, rig->mps_folder, TRUE);
     /* A program that finds no daemon runs without MPS. */

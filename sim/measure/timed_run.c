@@ -17,17 +17,21 @@ static GStrv with_number(GStrv environment, const char *name, double value)
                         : g_environ_setenv(environment, name, text, TRUE);
 }
 
+static const char *offload_word(OffloadMechanism mechanism)
+{
+    if (mechanism == OFFLOAD_NONE)
+        return "none";
+    return mechanism == OFFLOAD_OWN ? "own" : offload_name(mechanism);
+}
+
 static GStrv with_step(GStrv environment, const GpuModel *model, const Step *step, guint copy)
 {
     char name[PLACEMENT_NAME_SIZE];
     placement_name(&step->placement, name);
-    const char *mechanism = step->placement.offload == OFFLOAD_NONE ? "none"
-                            : step->placement.offload == OFFLOAD_OWN
-                                ? "own"
-                                : offload_name(step->placement.offload);
     guint sharers = placement_is_shared(&step->placement) ? step->copies : 1;
     environment = g_environ_setenv(environment, "SLICESIM_PLACEMENT", name, TRUE);
-    environment = g_environ_setenv(environment, "SLICESIM_OFFLOAD", mechanism, TRUE);
+    environment = g_environ_setenv(environment, "SLICESIM_OFFLOAD",
+                                   offload_word(step->placement.offload), TRUE);
     environment = with_number(environment, "SLICESIM_OFFLOAD_GIB", step->offload_gib);
     environment = with_number(environment, "SLICESIM_MEM_LIMIT_GIB",
                               placement_mem_gib(model, &step->placement) / sharers);
@@ -124,10 +128,10 @@ static void observe(Observation *observation, const Readings *readings, const St
         resident_gib / step->copies + (step->placement.offload ? step->offload_gib : 0);
 }
 
-/* Refuses a GPU on which the step's times would not be its own. `expect_idle` gives the driver a
- * moment to take back what the copies held. */
-static gboolean look(Rig *rig, const Step *step, gboolean expect_idle, const char **uuids,
-                     GError **error)
+/* Looks at the GPU afresh, and refuses one on which the step's times would not be its own.
+ * `expect_idle` gives the driver a moment to take back what the copies held. */
+static gboolean seat_copies(Rig *rig, const Step *step, gboolean expect_idle, const char **uuids,
+                            GError **error)
 {
     for (guint tries = 1;; tries++) {
         if (!board_refresh(&rig->board, error))
@@ -146,7 +150,7 @@ RunEnd timed_run(const Harness *harness, Rig *rig, const Step *step, Observation
 {
     const char *uuids[GPU_MAX_TENANTS], *uuids_after[GPU_MAX_TENANTS];
     g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func((GDestroyNotify)child_free);
-    if (!look(rig, step, FALSE, uuids, error) ||
+    if (!seat_copies(rig, step, FALSE, uuids, error) ||
         !start_copies(harness, rig, step, uuids, copies, error))
         return RUN_ABORTED;
     gboolean alone = board_is_surely_idle(&rig->board, harness->model);
@@ -163,7 +167,7 @@ RunEnd timed_run(const Harness *harness, Rig *rig, const Step *step, Observation
         return RUN_ABORTED;
 
     g_ptr_array_set_size(copies, 0); /* ends whatever they left behind */
-    if (!look(rig, step, alone, uuids_after, error))
+    if (!seat_copies(rig, step, alone, uuids_after, error))
         return RUN_ABORTED;
     if ((readings.saw_stranger && !step->placement.profile) ||
         memcmp(uuids, uuids_after, step->copies * sizeof *uuids) != 0) {
