@@ -13,7 +13,8 @@ enum { MOST_ROWS_OF_QUERY = 32 };
 typedef struct {
     guint64 count;
     double sum, most, first, last;
-    gboolean fell; /* below the value before */
+    gboolean fell;                    /* below the value before */
+    gboolean lacks_first, lacks_last; /* it is missing from the first sample; from the latest */
 } Series;
 
 typedef struct {
@@ -25,7 +26,8 @@ typedef struct {
     gboolean model_changed;
     Series series[GAUGE_COUNT];
     Micros last_power_time;
-    double trapezoid_j;
+    double last_power_w; /* at that time */
+    double energy_j;     /* from first_time to that time */
 } Tally;
 
 static void tally_clear(gpointer data)
@@ -37,6 +39,8 @@ static void tally_clear(gpointer data)
 
 static void series_add(Series *series, double value)
 {
+    series->lacks_last = isnan(value);
+    series->lacks_first |= isnan(value) && series->count == 0;
     if (isnan(value))
         return;
     if (series->count++ == 0)
@@ -64,10 +68,20 @@ static void tally_time(Tally *tally, const GpuSample *sample)
     double power_w = sample->gauges[GAUGE_POWER_W];
     if (isnan(power_w))
         return;
-    if (tally->last_power_time != MICROS_NONE)
-        tally->trapezoid_j += (power_w + tally->series[GAUGE_POWER_W].last) / 2 *
-                              micros_to_s(sample->time - tally->last_power_time);
+    if (tally->last_power_time == MICROS_NONE)
+        tally->energy_j = power_w * micros_to_s(sample->time - tally->first_time);
+    else
+        tally->energy_j += (power_w + tally->last_power_w) / 2 *
+                           micros_to_s(sample->time - tally->last_power_time);
     tally->last_power_time = sample->time;
+    tally->last_power_w = power_w;
+}
+
+/* The trapezoid sum. Where power is missing at an end of the log, the nearest reading stands. */
+static double integrated_energy_j(const Tally *tally)
+{
+    return tally->energy_j +
+           tally->last_power_w * micros_to_s(tally->last_time - tally->last_power_time);
 }
 
 /* NULL past the limit of GPUs. */
@@ -153,6 +167,11 @@ static void settle_time_and_energy(Telemetry *telemetry, const Tally *tally, Mic
         warn(telemetry, "The energy counter fell during the log, as when the driver is reloaded, "
                         "so it is not used.");
     use->energy_j = counter->count > 1 && !counter->fell ? counter->last - counter->first : NAN;
+    if (!isnan(use->energy_j) && (counter->lacks_first || counter->lacks_last))
+        warn(telemetry, "The energy counter is missing at an end of the log, so the energy is that "
+                        "of only part of it.");
+    if (has_times && interval != MICROS_NONE)
+        warn(telemetry, "The log has its own times, so --interval is not used.");
     if (has_times) {
         use->duration_s = micros_to_s(tally->last_time - tally->first_time);
     } else if (interval != MICROS_NONE) {
@@ -165,7 +184,7 @@ static void settle_time_and_energy(Telemetry *telemetry, const Tally *tally, Mic
         use->duration_s = NAN;
     }
     if (isnan(use->energy_j))
-        use->energy_j = tally->last_power_time != MICROS_NONE ? tally->trapezoid_j
+        use->energy_j = tally->last_power_time != MICROS_NONE ? integrated_energy_j(tally)
                                                               : use->mean_power_w * use->duration_s;
 }
 
@@ -186,8 +205,8 @@ static GpuUse use_of(Telemetry *telemetry, const Tally *tally, Micros interval)
     if (isnan(use.sm_activity) && !isnan(use.utilization))
         warn(telemetry,
              "utilization.gpu (GPUTL in dcgmi) is not SM activity: it reads 100% when one SM is "
-             "busy. "
-             "As sm_activity it is only an upper bound; dcgmi dmon -e 1002 logs the real figure.");
+             "busy. As sm_activity it is only an upper bound; dcgmi dmon -e 1002 logs the real "
+             "figure.");
     return use;
 }
 

@@ -77,6 +77,21 @@ static void test_cut_within_last_cell(void)
     g_assert_nonnull(strstr(json_text_at(log, "warnings.0"), "cut short: 1"));
 }
 
+static void test_missing_at_the_ends(void)
+{
+    g_autoptr(cJSON) timed = program_json(
+        "trace telemetry %s --interval 5 --json",
+        scratch_file("ends.csv", "timestamp,power.draw\n0,[N/A]\n10,60\n12,80\n100,[N/A]\n"));
+    assert_near(timed, "gpus.0.energy_j", 10 * 60 + 2 * 70 + 88 * 80);
+    g_assert_nonnull(strstr(json_text_at(timed, "warnings.0"), "--interval is not used"));
+
+    g_autoptr(cJSON) counted = program_json(
+        "trace telemetry %s --interval 1 --json",
+        scratch_file("ends.log", "#Entity TOTEC\nGPU 0 N/A\nGPU 0 1000\nGPU 0 3000\n"));
+    assert_near(counted, "gpus.0.energy_j", 2);
+    g_assert_nonnull(strstr(json_text_at(counted, "warnings.0"), "only part"));
+}
+
 static void test_kinds_of_entity(void)
 {
     const char *path =
@@ -161,6 +176,7 @@ int main(int argc, char **argv)
     g_test_add_func("/telemetry/rows", test_rows);
     g_test_add_func("/telemetry/bare", test_no_header_no_units_and_cut_short);
     g_test_add_func("/telemetry/cut-within-last-cell", test_cut_within_last_cell);
+    g_test_add_func("/telemetry/missing-at-the-ends", test_missing_at_the_ends);
     g_test_add_func("/telemetry/kinds-of-entity", test_kinds_of_entity);
     g_test_add_func("/telemetry/unnumbered-gpus", test_unnumbered_gpus);
     g_test_add_func("/telemetry/refusals", test_refusals);
