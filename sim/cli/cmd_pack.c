@@ -37,44 +37,35 @@ static const Setting pack_settings[] = {
     {NULL},
 };
 
-static Output *open_config(const char *path, const char *snapshot_path, const TextList *models,
-                           GError **error)
-{
-    gboolean is_input = output_same_file(path, snapshot_path);
-    for (guint i = 0; i < models->count; i++)
-        is_input |= output_same_file(path, models->items[i]);
-    if (!is_input)
-        return output_open(path, error);
-    error_set(error, SIM_ERROR_INPUT, "--mig-parted: %s is an input; choose another path", path);
-    return NULL;
-}
-
 static gboolean run_pack(const Command *command, char **arguments, GError **error)
 {
-    PackOptions options = {.method = METHOD_HEURISTIC,
-                           .time_limit = 10 * MICROS_PER_S,
-                           .alpha = 0.1,
-                           .gpus_per_node = SNAPSHOT_MAX_GPUS};
+    PackOptions options = {
+        .method = METHOD_HEURISTIC, .time_limit = 10 * MICROS_PER_S, .alpha = 0.1};
     CatalogOptions common = {0};
     const SettingGroup groups[] = {
         {NULL, pack_settings, &options}, {NULL, catalog_settings, &common}, {NULL}};
     if (!command_parse(command, groups, arguments, error))
+        return FALSE;
+    if (options.gpus_per_node > 0 && !options.mig_parted)
+        return fail_input(error, "--gpus-per-node needs --mig-parted");
+    if (!check_not_an_input("--mig-parted", options.mig_parted, (const char *const *)arguments,
+                            error) ||
+        !check_not_an_input("--mig-parted", options.mig_parted, common.models.items, error))
         return FALSE;
     g_autoptr(Catalog) catalog = catalog_load(common.models.items, error);
     g_autoptr(Snapshot) snapshot =
         catalog ? snapshot_read(arguments[0], catalog, options.alpha, error) : NULL;
     if (!snapshot)
         return FALSE;
-    g_autoptr(Output) config =
-        options.mig_parted ? open_config(options.mig_parted, arguments[0], &common.models, error)
-                           : NULL;
+    g_autoptr(Output) config = options.mig_parted ? output_open(options.mig_parted, error) : NULL;
     if (options.mig_parted && !config)
         return FALSE;
 
     g_autoptr(Plan) plan =
         plan_new(snapshot, options.goal, options.method, micros_to_s(options.time_limit));
     if (config) {
-        g_autofree char *yaml = plan_to_mig_parted(plan, options.gpus_per_node);
+        g_autofree char *yaml = plan_to_mig_parted(
+            plan, options.gpus_per_node ? options.gpus_per_node : snapshot->gpu_count);
         output_write(config, yaml, strlen(yaml));
         if (!output_commit(config, error))
             return FALSE;

@@ -115,6 +115,10 @@ static gboolean check_options(const Options *options, const char *log_path, GErr
 {
     if (options->json && options->shape != SHAPE_TABLE)
         return fail_input(error, "--json prints the table; leave out --as");
+    if (options->shape != SHAPE_TRACE && (options->job_id || options->submit != MICROS_NONE))
+        return fail_input(error, "--job-id and --submit need --as trace");
+    if (options->shape != SHAPE_MEASUREMENT && (options->app || options->gpu || options->placement))
+        return fail_input(error, "--app, --gpu and --placement need --as measurement");
     if (options->shape == SHAPE_MEASUREMENT && (!options->app || !options->gpu))
         return fail_input(error, "--as measurement needs --app and --gpu");
     return !output_same_file(options->out_path, log_path) ||
@@ -124,7 +128,8 @@ static gboolean check_options(const Options *options, const char *log_path, GErr
 
 static gboolean run(const Command *command, char **arguments, GError **error)
 {
-    Options options = {.log.interval = MICROS_NONE, .out_path = "/dev/stdout", .placement = "full"};
+    Options options = {
+        .log.interval = MICROS_NONE, .out_path = "/dev/stdout", .submit = MICROS_NONE};
     const SettingGroup groups[] = {{NULL, settings, &options}, {NULL}};
     if (!command_parse(command, groups, arguments, error) ||
         !check_options(&options, arguments[0], error))
@@ -136,6 +141,8 @@ static gboolean run(const Command *command, char **arguments, GError **error)
         return FALSE;
     g_autofree char *log_name = g_path_get_basename(input->name);
     options.job_id = options.job_id ? options.job_id : log_name;
+    options.submit = options.submit == MICROS_NONE ? 0 : options.submit;
+    options.placement = options.placement ? options.placement : "full";
 
     g_autoptr(GString) text = g_string_new(NULL);
     if (options.json) {

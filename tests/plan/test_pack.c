@@ -69,7 +69,8 @@ static void draws_before_and_after(void)
                     "    - devices: [1]\n      mig-enabled: true\n      mig-devices: {}\n"
                     "  node-1:\n"
                     "    - devices: [0]\n      mig-enabled: true\n      mig-devices: {}\n");
-    program_refuses(2, "is an input", "pack %s --mig-parted %s", path, path);
+    program_refuses(2, "--mig-parted would overwrite", "pack %s --mig-parted %s", path, path);
+    program_refuses(2, "needs --mig-parted", "pack %s --gpus-per-node 2", path);
 }
 
 static void gives_its_best_at_the_time_limit(void)
@@ -160,7 +161,7 @@ int main(int argc, char **argv)
     g_test_add_func("/plan/follows-advise", follows_advise);
     g_test_add_func("/plan/refuses-by-the-workloads-id", refuses_by_the_workloads_id);
     g_test_add_func("/plan/plans-an-empty-cluster", plans_an_empty_cluster);
-    g_test_add_func("/pack/checks-the-fit-of-the-largest-profile",
+    g_test_add_func("/plan/checks-the-fit-of-the-largest-profile",
                     checks_the_fit_of_the_largest_profile);
     return g_test_run();
 }

@@ -122,6 +122,9 @@ static void test_refusals(void)
                     "trace telemetry absent.log --out no/such/out.csv");
     program_refuses(2, "pick it with --device",
                     "trace telemetry " SAMPLES "smi.csv --as measurement --app a --gpu g");
+    program_refuses(2, "need --as measurement",
+                    "trace telemetry " SAMPLES "smi.csv --as trace --app a");
+    program_refuses(2, "need --as trace", "trace telemetry " SAMPLES "smi.csv --submit 0");
     program_refuses(2, "unknown --device '7'", "trace telemetry " SAMPLES "smi.csv --device 7");
     program_refuses(2, "seems to mix several GPUs", "trace telemetry %s",
                     scratch_file("mixed.csv",
