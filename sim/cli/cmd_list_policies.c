@@ -83,6 +83,7 @@ static gboolean list_policies(const Command *command, char **arguments, GError *
     g_auto(GStrv) names = arguments[0] ? g_strdupv(arguments) : policy_builtin_names();
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(cJSON) json = cJSON_CreateObject();
+    json_add_real(json, "format", 1);
     cJSON *policies = cJSON_AddArrayToObject(json, "policies");
     for (char **name = names; *name; name++) {
         g_autoptr(PolicyScript) script = policy_script_load(*name, error);
