@@ -9,7 +9,19 @@ static const char header[] =
     "job submit wait run processors cpu_time memory requested_processors requested_time "
     "requested_memory status user group executable queue partition preceding_job think_time";
 
-enum { JOB, SUBMIT, WAIT, RUN, PROCESSORS, MEMORY_KIB, ASKED_PROCESSORS, ASKED_TIME, USER, LAST };
+enum {
+    JOB,
+    SUBMIT,
+    WAIT,
+    RUN,
+    PROCESSORS,
+    MEMORY_KIB,
+    ASKED_PROCESSORS,
+    ASKED_TIME,
+    STATUS,
+    USER,
+    LAST
+};
 static const char *const columns[] = {"job",
                                       "submit",
                                       "wait",
@@ -18,6 +30,7 @@ static const char *const columns[] = {"job",
                                       "memory",
                                       "requested_processors",
                                       "requested_time",
+                                      "status",
                                       "user",
                                       "think_time",
                                       NULL};
@@ -38,11 +51,24 @@ static Micros read_seconds(Table *table, guint column)
     return MICROS_NONE;
 }
 
-static void read_job(Table *table, TraceRow *row, G_GNUC_UNUSED void *state)
+/* Statuses 2 to 4 mark the parts of a job that was swapped out. After a line for the whole job,
+ * they would count its time twice. */
+static gboolean is_partial_run(const Table *table)
 {
+    static const char *const partial[] = {"2", "3", "4", NULL};
+    return g_strv_contains(partial, table_text(table, STATUS));
+}
+
+static void read_job(Table *table, TraceRow *row, void *state)
+{
+    GString *whole_job_id = state;
     TraceRecord *job = &row->job;
     table_need(table, LAST);
     job->id = table_text(table, JOB);
+    if (!is_partial_run(table))
+        g_string_assign(whole_job_id, job->id);
+    else if (g_str_equal(job->id, whole_job_id->str))
+        row_skip(row, SKIP_STEP);
     job->submit = read_seconds(table, SUBMIT);
     Micros wait = read_seconds(table, WAIT);
     if (job->submit != MICROS_NONE && wait != MICROS_NONE)
@@ -61,7 +87,9 @@ static gboolean read_log(Reading *reading, GError **error)
 {
     trace_add_caveat(reading->trace, "This log counts processors; each is read as a GPU.");
     TableSpec spec = {columns, .header = header, .delimiter = ' ', .comments = {";"}};
-    return reading_table(reading, &spec, read_job, error);
+    g_autoptr(Table) table = reading_open_table(reading, &spec, error);
+    g_autoptr(GString) whole_job_id = g_string_new(NULL);
+    return table && reading_take_table(reading, table, read_job, whole_job_id, error);
 }
 
 /* By the first line that is not a comment. */

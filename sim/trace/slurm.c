@@ -13,15 +13,28 @@ enum { MIG_SLICES_PER_GPU = 7 };
 
 const StepUsage step_usage_none = {NAN, NAN};
 
+static gboolean is_separator(char letter)
+{
+    return letter == '.' || letter == '_';
+}
+
+/* Those of the profile at `name` within `type`, or of the compute instance in "1c.3g.40gb". */
+static int compute_slices_at(const char *type, const char *name)
+{
+    gboolean is_divided = name - type >= 3 && is_separator(name[-1]) && name[-2] == 'c' &&
+                          name[-3] >= '1' && name[-3] <= *name;
+    return (is_divided ? name[-3] : *name) - '0';
+}
+
 /* Finds a name such as 3g.40gb in a GPU type such as "nvidia_h100_3g.40gb". */
 static gboolean find_mig_profile(const char *type, double *slices, double *named_gb)
 {
     for (const char *at = type; *at; at++) {
-        if (*at < '1' || *at > '7' || at[1] != 'g' || (at[2] != '.' && at[2] != '_'))
+        if (*at < '1' || *at > '7' || at[1] != 'g' || !is_separator(at[2]))
             continue;
         gsize digits = strspn(at + 3, DIGITS);
         if (digits > 0 && g_str_has_prefix(at + 3 + digits, "gb")) {
-            *slices = *at - '0';
+            *slices = compute_slices_at(type, at);
             *named_gb = (double)g_ascii_strtoull(at + 3, NULL, 10);
             return TRUE;
         }

@@ -217,6 +217,18 @@ static void test_swf(void)
     g_assert_true(trace_has_caveat(trace, "each is read as a GPU"));
 }
 
+/* Job 1 has a line of its own and one for each of two parts. Job 2 has only a part. */
+static void test_swf_partial_runs(void)
+{
+    g_autoptr(Trace) trace = trace_of_text("1  0 0 100 4 -1 -1 4 -1 -1 1 1 1 1 1 1 -1 -1\n"
+                                           "1  0 0  60 4 -1 -1 4 -1 -1 2 1 1 1 1 1 -1 -1\n"
+                                           "1 -1 5  40 4 -1 -1 4 -1 -1 3 1 1 1 1 1 -1 -1\n"
+                                           "2  9 0  10 1 -1 -1 1 -1 -1 4 1 1 1 1 1 -1 -1\n",
+                                           NULL);
+    g_assert_cmpfloat(trace_account(trace)->gpu_s, ==, 4 * 100 + 10);
+    g_assert_cmpuint(trace_account(trace)->skipped[SKIP_STEP], ==, 2);
+}
+
 #define PHILLY_JOB                                                                                 \
     "{\"jobid\": \"a\", \"submitted_time\": \"2017-10-07 01:00:00\", \"attempts\": []}"
 
@@ -254,6 +266,7 @@ int main(int argc, char **argv)
     g_test_add_func("/formats/pai-joins", test_pai_joins);
     g_test_add_func("/formats/pai-without-headers", test_pai_without_headers);
     g_test_add_func("/formats/swf", test_swf);
+    g_test_add_func("/formats/swf-partial-runs", test_swf_partial_runs);
     g_test_add_func("/formats/bad-json", test_bad_json);
     return g_test_run();
 }

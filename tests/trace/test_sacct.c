@@ -115,6 +115,14 @@ static void test_mig_jobs_fit_their_profile(void)
     }
 }
 
+static void test_compute_instances(void)
+{
+    g_autoptr(Trace) trace = trace_of_text("JobID|Submit|Start|End|AllocTRES\n"
+                                           "1|" TIMES "|gres/gpu=1,gres/gpu:a100_2c.3g.40gb=1\n",
+                                           NULL);
+    g_assert_cmpfloat(trace_job_named(trace, "1").gpus, ==, 2 / 7.0);
+}
+
 static void test_json_steps_and_joined_dumps(void)
 {
     static const char dump[] =
@@ -157,6 +165,7 @@ int main(int argc, char **argv)
     g_test_add_func("/sacct/no-header", test_no_header);
     g_test_add_func("/sacct/gpu-type", test_gpu_type);
     g_test_add_func("/sacct/mig", test_mig_jobs_fit_their_profile);
+    g_test_add_func("/sacct/compute-instances", test_compute_instances);
     g_test_add_func("/sacct/json", test_json_steps_and_joined_dumps);
     g_test_add_func("/sacct/refusals", test_refusals);
     return g_test_run();
