@@ -1,5 +1,4 @@
-/* Placing workloads one at a time, each where a rule likes it best; and the baselines, which do no
- * more than that. */
+/* Placing workloads one at a time, each where a rule likes it best. */
 #pragma once
 
 #include "plan/packing.h"
@@ -26,6 +25,3 @@ guint greedy_place(Packing *packing, const Rule *rule, const guint *items, guint
 /* Takes each of `gpus` in turn, and empties it if all that it holds fits on other GPUs in use.
  * Workloads go in the order of `items`, which lists every running one. */
 void greedy_empty(Packing *packing, const Rule *rule, const guint *gpus, const guint *items);
-
-/* In file order; compacts from the highest GPU down. */
-Packing *baseline_pack(const Snapshot *snapshot, Goal goal, RuleKind kind);

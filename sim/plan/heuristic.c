@@ -1,5 +1,6 @@
 #include "plan/heuristic.h"
 
+#include "plan/baseline.h"
 #include "plan/greedy.h"
 #include "plan/pattern.h"
 
@@ -55,7 +56,10 @@ static void leave_out_largest(const Search *search, const Packing *base, const R
     guint fitting = search->snapshot->running_count, too_many = search->count;
     while (fitting + 1 < too_many) {
         guint count = (fitting + too_many) / 2;
-        *(try_fill(search, base, rule, count, G_MAXUINT, best) ? &fitting : &too_many) = count;
+        if (try_fill(search, base, rule, count, G_MAXUINT, best))
+            fitting = count;
+        else
+            too_many = count;
     }
 }
 

@@ -51,8 +51,7 @@ static guint find_blocker(const Mover *mover, guint item)
         guint other = mover->leaving[to.gpu][start];
         if (other == NO_ITEM)
             continue;
-        if (start < to.start + items[item].profile->memory_slices &&
-            to.start < start + items[other].profile->memory_slices)
+        if (items_overlap(&items[item], to.start, &items[other], start))
             return other;
         blocker = other;
     }

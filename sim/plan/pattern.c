@@ -74,6 +74,24 @@ static void add_group(Patterns *patterns, Goal goal, const MigLayout *from)
     g_array_set_size(patterns->group_sizes, patterns->group_sizes->len + 1);
 }
 
+static void group_gpus(Patterns *patterns, Goal goal, const MigLayout **layouts)
+{
+    const Snapshot *snapshot = patterns->snapshot;
+    guint layout_count = mig_geometry_size(snapshot->geometry);
+    g_autofree guint *group_of_layout = g_new(guint, layout_count);
+    for (guint i = 0; i < layout_count; i++)
+        group_of_layout[i] = NONE;
+    for (guint gpu = 0; gpu < snapshot->gpu_count; gpu++) {
+        guint *group = &group_of_layout[layouts[gpu]->index];
+        if (*group == NONE) {
+            *group = patterns->group_sizes->len;
+            add_group(patterns, goal, layouts[gpu]);
+        }
+        patterns->group_of_gpu[gpu] = *group;
+        g_array_index(patterns->group_sizes, guint, *group)++;
+    }
+}
+
 static Patterns *patterns_from(const Snapshot *snapshot, Goal goal, const MigLayout **layouts)
 {
     Patterns *patterns = g_new(Patterns, 1);
@@ -89,17 +107,7 @@ static Patterns *patterns_from(const Snapshot *snapshot, Goal goal, const MigLay
         }
     }
     list_mixes(patterns);
-
-    g_autofree guint *group_after = g_new0(guint, mig_geometry_size(snapshot->geometry));
-    for (guint gpu = 0; gpu < snapshot->gpu_count; gpu++) {
-        guint *after = &group_after[layouts[gpu]->index]; /* 0 until the layout has a group */
-        if (*after == 0) {
-            add_group(patterns, goal, layouts[gpu]);
-            *after = patterns->group_sizes->len;
-        }
-        patterns->group_of_gpu[gpu] = *after - 1;
-        g_array_index(patterns->group_sizes, guint, *after - 1)++;
-    }
+    group_gpus(patterns, goal, layouts);
     return patterns;
 }
 

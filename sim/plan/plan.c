@@ -1,6 +1,6 @@
 #include "plan/plan.h"
 
-#include "plan/greedy.h"
+#include "plan/baseline.h"
 #include "plan/heuristic.h"
 #include "plan/mip.h"
 

@@ -30,6 +30,19 @@ static Waste waste_of(const Snapshot *snapshot, const MigLayout *layout)
     return waste;
 }
 
+/* Adds to `error` the item's GPU, and any earlier workload that is in its way. */
+static gboolean fail_on_gpu(const Snapshot *snapshot, const Item *item, GError **error)
+{
+    for (const Item *other = snapshot->items; other < item; other++) {
+        if (other->slot.gpu == item->slot.gpu &&
+            items_overlap(item, item->slot.start, other, other->slot.start)) {
+            g_autofree char *shown = error_excerpt(other->id);
+            return fail_within(error, "on GPU %u with '%s': ", item->slot.gpu, shown);
+        }
+    }
+    return fail_within(error, "on GPU %u: ", item->slot.gpu);
+}
+
 static gboolean seat(Snapshot *snapshot, const Item *item, GError **error)
 {
     if (item->slot.gpu >= snapshot->gpu_count)
@@ -37,18 +50,8 @@ static gboolean seat(Snapshot *snapshot, const Item *item, GError **error)
                           item->slot.gpu, snapshot->gpu_count - 1);
     const MigLayout **layout = &snapshot->layouts[item->slot.gpu];
     const MigLayout *larger = mig_place(*layout, item->profile, item->slot.start, error);
-    if (!larger) {
-        guint positions = (1U << item->profile->memory_slices) - 1;
-        for (const Item *other = snapshot->items; other < item; other++) {
-            guint others = (1U << other->profile->memory_slices) - 1;
-            if (other->slot.gpu == item->slot.gpu && item->slot.start < MIG_MAX_POSITIONS &&
-                (positions << item->slot.start & others << other->slot.start)) {
-                g_autofree char *shown = error_excerpt(other->id);
-                return fail_within(error, "on GPU %u with '%s': ", item->slot.gpu, shown);
-            }
-        }
-        return fail_within(error, "on GPU %u: ", item->slot.gpu);
-    }
+    if (!larger)
+        return fail_on_gpu(snapshot, item, error);
     *layout = larger;
     snapshot->running_count++;
     return TRUE;

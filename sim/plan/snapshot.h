@@ -31,6 +31,14 @@ typedef struct {
     const char *advice;        /* the placement chosen for an application; else NULL */
 } Item;
 
+/* Whether the two would share a memory position, were they at these starts on one GPU. */
+static inline gboolean items_overlap(const Item *item, guint start, const Item *other,
+                                     guint other_start)
+{
+    return start < other_start + other->profile->memory_slices &&
+           other_start < start + item->profile->memory_slices;
+}
+
 /* The slices of a GPU that neither its instances hold nor any further ones could. */
 typedef struct {
     guint compute, memory;
