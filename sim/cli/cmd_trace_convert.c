@@ -38,8 +38,8 @@ const Command command_trace_convert = {
     .max_operands = 1,
     .summary = "Rewrite a trace in the native format",
     .details = "Every command reads every format, so this is only for looking at the jobs, editing "
-               "or sharing them. "
-               "Converting first changes no result. What was left out is said on standard error.",
+               "or sharing them. Converting first changes no result. What was left out is said on "
+               "standard error.",
     .example = "slicesim trace convert sacct.txt --where partition=gpu --out jobs.csv",
     .order = 101,
     .run = run,

@@ -47,8 +47,12 @@ static void append_spreads(GString *text, const TraceStats *stats)
                               {"SM activity", 3},
                               {"GPU memory, GiB", 1}};
     g_autoptr(TextTable) table = text_table_new("lr");
-    text_table_row(table, "Per job", "jobs", "mean", "min", "p25", "p50", "p75", "p95", "p99",
-                   "max", NULL);
+    text_table_cell(table, "Per job");
+    text_table_cell(table, "jobs");
+    text_table_cell(table, "mean");
+    for (guint i = 0; i < PERCENTILE_COUNT; i++)
+        text_table_cell(table, "%s", stats_percentiles[i].name);
+    text_table_end_row(table);
     for (Quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++) {
         const Spread *spread = &stats->spreads[quantity];
         if (spread->count == 0)

@@ -2,7 +2,6 @@
  * The job table beside it gives submit times and users, and the sensor table what was used. */
 #include <string.h>
 
-#include "base/error.h"
 #include "base/table_header.h"
 #include "trace/format.h"
 

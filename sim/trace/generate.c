@@ -62,24 +62,26 @@ gboolean generate_options_parse(GenerateOptions *options, const char *text, guin
             g_auto(GStrv) known = setting_names(groups, "");
             return fail_unknown(error, "option", *pair, (const char *const *)known);
         }
-        if (!setting_parse(setting,
-                           equals                ? equals + 1
-                           : setting->value_name ? ""
-                                                 : NULL,
-                           values, error))
+        const char *no_value = setting->value_name ? "" : NULL; /* which only a flag accepts */
+        if (!setting_parse(setting, equals ? equals + 1 : no_value, values, error))
             return FALSE;
     }
     return TRUE;
+}
+
+static double weight_at(const double *weights, gsize stride, guint place)
+{
+    return *(const double *)((const char *)weights + place * stride);
 }
 
 guint draw_weighted(const gsl_rng *random, const double *weights, gsize stride, guint count)
 {
     double total = 0;
     for (guint i = 0; i < count; i++)
-        total += G_STRUCT_MEMBER(double, weights, i *stride);
+        total += weight_at(weights, stride, i);
     double rest = total * gsl_rng_uniform(random);
     guint place = 0;
-    while (place + 1 < count && (rest -= G_STRUCT_MEMBER(double, weights, place *stride)) >= 0)
+    while (place + 1 < count && (rest -= weight_at(weights, stride, place)) >= 0)
         place++;
     return place;
 }

@@ -92,8 +92,8 @@ const PresetKind preset_campus = {
     .rate_per_h = 7399.0 / (10 * 24),
     .whole_seconds = TRUE,
     .caveat = "The jobs are synthetic. They meet the published shares and quartiles of a campus "
-              "cluster; their tails, "
-              "Poisson arrivals and the independence of duration and use are assumed.",
+              "cluster; their tails, Poisson arrivals and the independence of duration and use are "
+              "assumed.",
     .prepare = prepare,
     .draw = draw_job,
 };

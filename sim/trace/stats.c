@@ -9,7 +9,8 @@
 
 enum { FEW_PERIODS = 6 };
 
-const guint stats_percentiles[PERCENTILE_COUNT] = {0, 25, 50, 75, 95, 99, 100};
+const Percentile stats_percentiles[PERCENTILE_COUNT] = {
+    {"min", 0}, {"p25", 25}, {"p50", 50}, {"p75", 75}, {"p95", 95}, {"p99", 99}, {"max", 100}};
 const char *const stats_size_classes[SIZE_CLASS_COUNT] = {"<1",  "1",    "2",     "3-4",
                                                           "5-8", "9-16", "17-32", ">32"};
 
@@ -44,7 +45,7 @@ static Spread spread_of(const Trace *trace, Quantity quantity)
     }
     spread.mean = spread.count ? gsl_stats_mean(values, 1, spread.count) : NAN;
     for (guint i = 0; i < PERCENTILE_COUNT; i++) {
-        guint64 rank = ((guint64)stats_percentiles[i] * spread.count + 99) / 100;
+        guint64 rank = ((guint64)stats_percentiles[i].percent * spread.count + 99) / 100;
         spread.percentiles[i] =
             spread.count ? gsl_stats_select(values, 1, spread.count, MAX(rank, 1) - 1) : NAN;
     }
@@ -141,91 +142,4 @@ void trace_stats_compute(TraceStats *stats, const Trace *trace)
     for (guint i = 0; i < trace->count; i++)
         count_job(stats, &trace->jobs[i]);
     suggest(stats, trace);
-}
-
-static void add_account(cJSON *object, const Trace *trace)
-{
-    const TraceAccount *account = trace_account(trace);
-    json_add_real(object, "rows", (double)account->rows);
-    json_add_real(object, "jobs", trace->count);
-    cJSON *counts = cJSON_AddObjectToObject(object, "skipped");
-    cJSON *times = cJSON_AddObjectToObject(object, "skipped_gpu_seconds");
-    for (SkipReason reason = 0; reason < SKIP_REASON_COUNT; reason++) {
-        if (account->skipped[reason] > 0) {
-            json_add_real(counts, skip_reason_key(reason), (double)account->skipped[reason]);
-            json_add_real(times, skip_reason_key(reason),
-                          trace_account_held_gpu_s(account, reason));
-        }
-    }
-    json_add_real(object, "gpu_seconds", account->gpu_s);
-}
-
-static void add_spreads(cJSON *object, const TraceStats *stats)
-{
-    static const char *const keys[QUANTITY_COUNT] = {
-        "gpus", "duration_s", "estimate_ratio", "recorded_wait_s", "sm_activity", "gpu_mem_gib"};
-    for (Quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++) {
-        const Spread *spread = &stats->spreads[quantity];
-        cJSON *entry = cJSON_AddObjectToObject(object, keys[quantity]);
-        json_add_real(entry, "count", spread->count);
-        json_add_real(entry, "mean", spread->mean);
-        for (guint i = 0; i < PERCENTILE_COUNT; i++) {
-            g_autofree char *key = g_strdup_printf("p%u", stats_percentiles[i]);
-            json_add_real(entry,
-                          i == 0                      ? "min"
-                          : i == PERCENTILE_COUNT - 1 ? "max"
-                                                      : key,
-                          spread->percentiles[i]);
-        }
-    }
-    json_add_real(object, "estimates_over_twice_off", stats->estimates_off);
-    json_add_real(object, "estimates_outrun", stats->estimates_outrun);
-}
-
-static void add_portions(cJSON *object, const TraceStats *stats)
-{
-    cJSON *sizes = cJSON_AddArrayToObject(object, "sizes");
-    for (guint i = 0; i < SIZE_CLASS_COUNT; i++) {
-        cJSON *entry = cJSON_CreateObject();
-        json_add_text(entry, "gpus", stats_size_classes[i]);
-        json_add_real(entry, "jobs", stats->sizes[i].jobs);
-        json_add_real(entry, "gpu_seconds", stats->sizes[i].gpu_s);
-        cJSON_AddItemToArray(sizes, entry);
-    }
-    cJSON *load = cJSON_AddArrayToObject(object, "load");
-    for (guint i = 0; i < stats->period_count; i++) {
-        cJSON *entry = cJSON_CreateObject();
-        json_add_real(entry, "from_s", micros_to_s(stats->first_period + i * stats->period_length));
-        json_add_real(entry, "to_s",
-                      micros_to_s(stats->first_period + (i + 1) * stats->period_length));
-        json_add_real(entry, "jobs", stats->periods[i].jobs);
-        json_add_real(entry, "mean_gpus",
-                      stats->periods[i].gpu_s / micros_to_s(stats->period_length));
-        cJSON_AddItemToArray(load, entry);
-    }
-}
-
-cJSON *trace_stats_to_json(const TraceStats *stats, const Trace *trace)
-{
-    const JobListSummary *summary = &stats->summary;
-    cJSON *object = cJSON_CreateObject();
-    json_add_real(object, "format", 1);
-    json_add_text(object, "trace_format", trace_format_name(trace));
-    json_add_text(object, "trace_hash", trace_hash(trace));
-    add_account(object, trace);
-    json_add_real(object, "whole_gpu_seconds", summary->demand_gpu_s);
-    json_add_real(object, "first_submit_s",
-                  trace->count ? micros_to_s(summary->first_submit) : NAN);
-    json_add_real(object, "span_s",
-                  trace->count ? micros_to_s(summary->last_submit - summary->first_submit) : NAN);
-    json_add_real(object, "users", trace_user_count(trace) - 1);
-    add_spreads(object, stats);
-    add_portions(object, stats);
-    cJSON *suggested = cJSON_AddObjectToObject(object, "suggested");
-    json_add_real(suggested, "gpus", trace->count ? stats->suggested_gpus : NAN);
-    json_add_text(suggested, "window", *stats->window ? stats->window : NULL);
-    cJSON *warnings = cJSON_AddArrayToObject(object, "warnings");
-    for (const char *const *caveat = trace_caveats(trace); *caveat; caveat++)
-        cJSON_AddItemToArray(warnings, json_text(*caveat));
-    return object;
 }

@@ -15,8 +15,13 @@ typedef enum {
 } Quantity;
 
 enum { PERCENTILE_COUNT = 7, SIZE_CLASS_COUNT = 8, MOST_PERIODS = 24 };
-/* 0 is the least value and 100 the most; the others are by nearest rank. */
-extern const guint stats_percentiles[PERCENTILE_COUNT];
+
+typedef struct {
+    const char *name;
+    guint percent; /* 0 is the least value; the others are by nearest rank */
+} Percentile;
+
+extern const Percentile stats_percentiles[PERCENTILE_COUNT];
 extern const char *const stats_size_classes[SIZE_CLASS_COUNT];
 
 /* Over the jobs that have the quantity; NAN where none has. */

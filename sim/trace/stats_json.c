@@ -1,0 +1,85 @@
+/* What `trace stats --json` prints. */
+#include <math.h>
+
+#include "trace/stats.h"
+
+static void add_account(cJSON *object, const Trace *trace)
+{
+    const TraceAccount *account = trace_account(trace);
+    json_add_real(object, "rows", (double)account->rows);
+    json_add_real(object, "jobs", trace_job_count(trace));
+    cJSON *counts = cJSON_AddObjectToObject(object, "skipped");
+    cJSON *times = cJSON_AddObjectToObject(object, "skipped_gpu_seconds");
+    for (SkipReason reason = 0; reason < SKIP_REASON_COUNT; reason++) {
+        if (account->skipped[reason] > 0) {
+            json_add_real(counts, skip_reason_key(reason), (double)account->skipped[reason]);
+            json_add_real(times, skip_reason_key(reason),
+                          trace_account_held_gpu_s(account, reason));
+        }
+    }
+    json_add_real(object, "gpu_seconds", account->gpu_s);
+}
+
+static void add_spreads(cJSON *object, const TraceStats *stats)
+{
+    static const char *const keys[QUANTITY_COUNT] = {
+        "gpus", "duration_s", "estimate_ratio", "recorded_wait_s", "sm_activity", "gpu_mem_gib"};
+    for (Quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++) {
+        const Spread *spread = &stats->spreads[quantity];
+        cJSON *entry = cJSON_AddObjectToObject(object, keys[quantity]);
+        json_add_real(entry, "count", spread->count);
+        json_add_real(entry, "mean", spread->mean);
+        for (guint i = 0; i < PERCENTILE_COUNT; i++)
+            json_add_real(entry, stats_percentiles[i].name, spread->percentiles[i]);
+    }
+    json_add_real(object, "estimates_over_twice_off", stats->estimates_off);
+    json_add_real(object, "estimates_outrun", stats->estimates_outrun);
+}
+
+static void add_portions(cJSON *object, const TraceStats *stats)
+{
+    cJSON *sizes = cJSON_AddArrayToObject(object, "sizes");
+    for (guint i = 0; i < SIZE_CLASS_COUNT; i++) {
+        cJSON *entry = cJSON_CreateObject();
+        json_add_text(entry, "gpus", stats_size_classes[i]);
+        json_add_real(entry, "jobs", stats->sizes[i].jobs);
+        json_add_real(entry, "gpu_seconds", stats->sizes[i].gpu_s);
+        cJSON_AddItemToArray(sizes, entry);
+    }
+    cJSON *load = cJSON_AddArrayToObject(object, "load");
+    for (guint i = 0; i < stats->period_count; i++) {
+        cJSON *entry = cJSON_CreateObject();
+        json_add_real(entry, "from_s", micros_to_s(stats->first_period + i * stats->period_length));
+        json_add_real(entry, "to_s",
+                      micros_to_s(stats->first_period + (i + 1) * stats->period_length));
+        json_add_real(entry, "jobs", stats->periods[i].jobs);
+        json_add_real(entry, "mean_gpus",
+                      stats->periods[i].gpu_s / micros_to_s(stats->period_length));
+        cJSON_AddItemToArray(load, entry);
+    }
+}
+
+cJSON *trace_stats_to_json(const TraceStats *stats, const Trace *trace)
+{
+    const JobListSummary *summary = &stats->summary;
+    gboolean has_jobs = trace_job_count(trace) > 0;
+    cJSON *object = cJSON_CreateObject();
+    json_add_real(object, "format", 1);
+    json_add_text(object, "trace_format", trace_format_name(trace));
+    json_add_text(object, "trace_hash", trace_hash(trace));
+    add_account(object, trace);
+    json_add_real(object, "whole_gpu_seconds", summary->demand_gpu_s);
+    json_add_real(object, "first_submit_s", has_jobs ? micros_to_s(summary->first_submit) : NAN);
+    json_add_real(object, "span_s",
+                  has_jobs ? micros_to_s(summary->last_submit - summary->first_submit) : NAN);
+    json_add_real(object, "users", trace_user_count(trace) - 1);
+    add_spreads(object, stats);
+    add_portions(object, stats);
+    cJSON *suggested = cJSON_AddObjectToObject(object, "suggested");
+    json_add_real(suggested, "gpus", has_jobs ? stats->suggested_gpus : NAN);
+    json_add_text(suggested, "window", *stats->window ? stats->window : NULL);
+    cJSON *warnings = cJSON_AddArrayToObject(object, "warnings");
+    for (const char *const *caveat = trace_caveats(trace); *caveat; caveat++)
+        cJSON_AddItemToArray(warnings, json_text(*caveat));
+    return object;
+}
