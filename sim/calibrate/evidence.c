@@ -22,7 +22,7 @@ static const struct {
     [TRAIT_OFFLOAD_OVERLAP] = {"a small and a large offload_gib", EVIDENCE_OFFLOAD},
     [TRAIT_OCCUPANCY] = {"occupancy", EVIDENCE_OCCUPANCY},
     [TRAIT_MEM_GIB] = {"gpu_mem_gib", 0},
-    [TRAIT_RUNTIME_S] = {"a run on full", EVIDENCE_WHOLE_GPU | EVIDENCE_SIZES | EVIDENCE_CAPS},
+    [TRAIT_RUNTIME_S] = {"a run on full", EVIDENCE_WHOLE_GPU | EVIDENCE_SIZES | EVIDENCE_WHOLE_GPU_CAPS},
 };
 
 static double sms_each(const Point *point, const GpuModel *gpu)
@@ -34,17 +34,25 @@ static double sms_each(const Point *point, const GpuModel *gpu)
                                             : sms;
 }
 
+/* The largest MIG profile counts as the size of the whole GPU. */
+static gboolean sizes_differ(double sms, double other_sms)
+{
+    return fabs(log(sms / other_sms)) > 0.15;
+}
+
 static Evidence evidence_of(const Point *point, const Point *first, const GpuModel *gpu)
 {
     gboolean shares = point_is_shared(point);
     gboolean in_turns = point->placement.kind == PLACEMENT_TIMESLICE;
     gboolean whole = point->placement.kind == PLACEMENT_FULL && point->offload_gib == 0 &&
                      point->power_cap_w == gpu->default_cap_w;
-    gboolean sizes_differ = fabs(log(sms_each(point, gpu) / sms_each(first, gpu))) > 0.15;
-    return whole * EVIDENCE_WHOLE_GPU | sizes_differ * EVIDENCE_SIZES |
+    gboolean caps_differ = point->power_cap_w != first->power_cap_w;
+    double sms = sms_each(point, gpu);
+    return whole * EVIDENCE_WHOLE_GPU | sizes_differ(sms, sms_each(first, gpu)) * EVIDENCE_SIZES |
            (shares && !in_turns) * EVIDENCE_SIDE_BY_SIDE |
            (shares && in_turns) * EVIDENCE_IN_TURNS |
-           (point->power_cap_w != first->power_cap_w) * EVIDENCE_CAPS |
+           caps_differ * EVIDENCE_CAPS |
+(caps_differ && !sizes_differ(sms, gpu->sms)) * EVIDENCE_WHOLE_GPU_CAPS |
            !isnan(point->outcome.power_w) * EVIDENCE_POWER |
            !isnan(point->outcome.bandwidth_util) * EVIDENCE_BANDWIDTH |
            !isnan(point->outcome.occupancy) * EVIDENCE_OCCUPANCY |

@@ -117,6 +117,15 @@ static void test_speed_under_a_cap_never_measured(void)
     assert_provenance("full", 250, "fitted");
 }
 
+/* Two caps lead to the default one, but say nothing of another size. */
+static void test_caps_on_one_size(void)
+{
+    calibrate(HEADER ",power_cap_w\na,a100-80gb,1g.10gb,10,130,400\na,a100-80gb,1g.10gb,12,100,100\n");
+    assert_provenance("3g.40gb", 400, "assumed");
+    calibrate(HEADER ",power_cap_w\na,a100-80gb,full,11,250,250\na,a100-80gb,full,12,200,200\n");
+    assert_provenance("full", 250, "fitted");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -127,5 +136,6 @@ int main(int argc, char **argv)
     g_test_add_func("/throttling/speed-without-a-run-on-full", test_speed_without_a_run_on_full);
     g_test_add_func("/throttling/speed-under-a-cap-never-measured",
                     test_speed_under_a_cap_never_measured);
+    g_test_add_func("/throttling/caps-on-one-size", test_caps_on_one_size);
     return g_test_run();
 }
