@@ -73,23 +73,27 @@ static gboolean take_as_footprint(Series *series, const Row *row)
     return is_whole;
 }
 
+/* For a trial that offloads, and whose `mem_gib` is missing or is the part that stayed. NAN where
+ * nothing says. */
+static double deduce_footprint(const Series *series, const Point *trial)
+{
+    if (isnan(trial->offload_gib))
+        return series->mem_gib;
+    double whole_gib = isnan(trial->mem_gib) ? series->mem_gib : trial->mem_gib + trial->offload_gib;
+    return whole_gib > trial->offload_gib ? whole_gib : room_gib(series, trial) + trial->offload_gib;
+}
+
 static gboolean settle_offload(Series *series, Row *row, GError **error)
 {
     Point *trial = &row->trial;
-    double room = room_gib(series, trial), given = trial->mem_gib;
     if (offloads(trial)) {
-        gboolean is_footprint = take_as_footprint(series, row);
-        if (!is_footprint)
-            trial->mem_gib = given + trial->offload_gib;
-        if (isnan(trial->mem_gib))
-            trial->mem_gib = series->mem_gib;
-        if (!is_footprint && !(trial->mem_gib > trial->offload_gib))
-            trial->mem_gib = isnan(trial->offload_gib) ? trial->mem_gib : room + trial->offload_gib;
+        if (!take_as_footprint(series, row))
+            trial->mem_gib = deduce_footprint(series, trial);
         if (isnan(trial->mem_gib))
             return fail_input(error, "how much did it offload? Give offload_gib, or the whole "
                                      "footprint as gpu_mem_gib");
         if (isnan(trial->offload_gib))
-            trial->offload_gib = trial->mem_gib - room;
+            trial->offload_gib = trial->mem_gib - room_gib(series, trial);
     }
     if (trial->offload_gib > 0) {
         trial->placement.offload = MAX(trial->placement.offload, OFFLOAD_OWN);
@@ -268,20 +272,35 @@ static double most_room_below(const Series *series, double limit_gib)
     return most;
 }
 
+static gboolean lacks_footprint(const Series *series)
+{
+    for (guint i = 0; i < series->points->len; i++)
+        if (g_array_index(series->points, Point, i).offload_gib > 0)
+            return FALSE;
+    return series->mem_origin.provenance == PROVENANCE_ASSUMED && series->clipped_gib == 0;
+}
+
+static void infer_footprint(Series *series, const GPtrArray *all_series)
+{
+    /* Amounts of room that differ only by a context are the same size. */
+    const double same_size_gib = 0.1;
+    double enough_gib = INFINITY, too_little_gib = 0;
+    for (guint i = 0; i < series->points->len; i++)
+        enough_gib = MIN(enough_gib, room_gib(series, &g_array_index(series->points, Point, i)));
+    if (enough_gib <= 0)
+        return;
+    for (guint i = 0; i < all_series->len; i++) {
+        const Series *other = all_series->pdata[i];
+        if (other->gpu == series->gpu)
+            too_little_gib = fmax(too_little_gib, most_room_below(other, enough_gib - same_size_gib));
+    }
+    series->mem_gib = round_significant((too_little_gib + enough_gib) / 2, 3);
+    series->mem_origin.source = "between the least memory that it ran in and the next below";
+}
+
 void measurements_infer_footprints(GPtrArray *all_series)
 {
-    for (guint i = 0; i < all_series->len; i++) {
-        Series *series = all_series->pdata[i];
-        double enough = INFINITY, too_little = 0;
-        for (guint j = 0; j < series->points->len; j++)
-            enough = MIN(enough, room_gib(series, &g_array_index(series->points, Point, j)));
-        for (guint j = 0; j < all_series->len; j++)
-            if (((Series *)all_series->pdata[j])->gpu == series->gpu)
-                too_little = MAX(too_little, most_room_below(all_series->pdata[j], enough - 0.1));
-        if (series->mem_origin.provenance != PROVENANCE_ASSUMED || series->clipped_gib > 0 ||
-            enough <= 0)
-            continue;
-        series->mem_gib = round_significant((too_little + enough) / 2, 3);
-        series->mem_origin.source = "between the least memory that it ran in and the next below";
-    }
+    for (guint i = 0; i < all_series->len; i++)
+        if (lacks_footprint(all_series->pdata[i]))
+            infer_footprint(all_series->pdata[i], all_series);
 }

@@ -22,6 +22,6 @@ typedef struct {
 GPtrArray *measurements_read(const char *const *paths, const Catalog *catalog, const GpuModel *only,
                              GError **error);
 
-/* For files that leave out the runs that ran out of memory: gives each series with no measured
- * footprint one too large for the placements that only other series ran on. */
+/* For files that leave out the runs that ran out of memory: gives each series whose rows say
+ * nothing of its footprint one too large for the placements that only other series ran on. */
 void measurements_infer_footprints(GPtrArray *all_series);

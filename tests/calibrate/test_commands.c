@@ -139,6 +139,23 @@ static void test_readings_that_cannot_be(void)
     g_assert_cmpstr(json_text_at(models, "apps.0.parameters.mem_gib.provenance"), ==, "assumed");
 }
 
+/* b ran in the 12 GiB profile and not in the 6 GiB one. a filled that and offloaded 5 GiB more. */
+static void test_inferred_footprints(void)
+{
+    const char *csv = HEADER ",offload_gib\na,a30,full,10,\na,a30,1g.6gb+offload,90,5\n"
+                             "b,a30,2g.12gb,10,\n";
+    cJSON_Delete(program_json("calibrate %s --out %s --json --infer-footprints",
+                              scratch_file("in.csv", csv), scratch_path("models.json")));
+    g_autoptr(cJSON) models = written_models();
+    g_autoptr(cJSON) a30 = program_json("list gpus a30 --json");
+    double small_gib = json_real_at(a30, "gpus.0.mig_profiles.0.mem_gib") - 0.056;
+    double large_gib = json_real_at(a30, "gpus.0.mig_profiles.2.mem_gib") - 0.056;
+    g_assert_cmpfloat_with_epsilon(json_real_at(models, "apps.0.parameters.mem_gib.value"),
+                                   small_gib + 5, 1e-9);
+    g_assert_cmpfloat_with_epsilon(json_real_at(models, "apps.1.parameters.mem_gib.value"),
+                                   (small_gib + large_gib) / 2, 0.005);
+}
+
 static void test_joined_files(void)
 {
     g_autoptr(cJSON) root = calibrate(HEADER "\na,a30,full,1\n\xEF\xBB\xBF"
@@ -241,6 +258,7 @@ int main(int argc, char **argv)
     g_test_add_func("/calibrate/ways-to-state-offload", test_ways_to_state_offload);
     g_test_add_func("/calibrate/footprints-that-measure-wrote", test_footprints_that_measure_wrote);
     g_test_add_func("/calibrate/readings-that-cannot-be", test_readings_that_cannot_be);
+    g_test_add_func("/calibrate/inferred-footprints", test_inferred_footprints);
     g_test_add_func("/calibrate/joined-files", test_joined_files);
     g_test_add_func("/calibrate/weak-models", test_weak_models);
     g_test_add_func("/calibrate/validate-other-points", test_validate_other_points);
