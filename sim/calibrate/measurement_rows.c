@@ -5,6 +5,7 @@
 #include "base/cells.h"
 #include "base/csv_text.h"
 #include "base/error.h"
+#include "base/spelling.h"
 #include "base/table.h"
 #include "model/model_file.h"
 
@@ -84,6 +85,11 @@ static void read_numbers(Table *table, Point *trial)
     trial->outcome.occupancy = occupancy < least ? least : occupancy;
 }
 
+static gboolean is_given(const Table *table, guint column)
+{
+    return !spelling_is_missing(table_text(table, column));
+}
+
 /* Interned. A no-break space would split an application into two that look alike. */
 static const char *read_name(const Table *table, guint column)
 {
@@ -95,9 +101,8 @@ static const char *read_name(const Table *table, guint column)
 static gboolean read_names(const Table *table, const Catalog *catalog, Row *row, GError **error)
 {
     Point *trial = &row->trial;
-    const char *partner = read_name(table, PARTNER);
     row->app = read_name(table, APP);
-    trial->partner = *partner ? partner : NULL;
+    trial->partner = is_given(table, PARTNER) ? read_name(table, PARTNER) : NULL;
     if (trial->partner == row->app) {
         trial->partner = NULL;
         trial->copies++;
@@ -151,7 +156,7 @@ gboolean measurement_rows_read(const char *path, const Catalog *catalog, const G
             check_same_header(table);
             continue;
         }
-        Row row = {path, table_line(table), .by_measure = *table_text(table, TIMED_BY) != '\0'};
+        Row row = {path, table_line(table), .by_measure = is_given(table, TIMED_BY)};
         for (guint column = APP; column <= PLACEMENT; column++)
             table_need(table, column);
         read_numbers(table, &row.trial);

@@ -79,7 +79,7 @@ static void test_names_that_look_alike(void)
 
 static void test_partners(void)
 {
-    const char *csv = HEADER ",partner\na,a30,full,10,\nb,a30,full,4,\na,a30,mps,19,b\n"
+    const char *csv = HEADER ",partner\na,a30,full,10,\nb,a30,full,4,NA\na,a30,mps,19,b\n"
                              "a,a30,mps,13,nekrs\na,a30,mps,16,a\nb,a30,mps,5,a\n";
     cJSON_Delete(calibrate(csv));
     assert_predicts("--placement mps --copies 2", "runtime_s", 16, 1e-6, "measured");
@@ -127,6 +127,7 @@ static void test_footprints_that_measure_wrote(void)
     assert_warns(HEADER OFFLOADING "\n", "*guessed*footprint in 0*stayed on the GPU in 1*");
     g_autoptr(cJSON) guessed = written_models();
     g_assert_cmpfloat_with_epsilon(json_real_at(guessed, "apps.0.points.1.mem_gib"), 10.1, 1e-9);
+    assert_warns(HEADER OFFLOADING "NA\n", "*guessed*stayed on the GPU in 1*");
 }
 
 static void test_readings_that_cannot_be(void)
