@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "base/output.h"
 #include "calibrate/mig_listing.h"
+#include "cli/catalog_options.h"
 #include "cli/command.h"
-#include "cli/model_query.h"
 #include "model/model_file.h"
 
 typedef struct {

@@ -208,16 +208,8 @@ static void print_as_text(const Query *query, double alpha, const GArray *candid
 
 static gboolean run_advise(const Command *command, char **arguments, GError **error)
 {
-    QueryOptions job = query_defaults;
     AdviseOptions options = {.alpha = 0.1};
-    CatalogOptions catalog = {0};
-    const SettingGroup groups[] = {{NULL, advise_settings, &options},
-                                   {NULL, query_settings, &job},
-                                   {NULL, catalog_settings, &catalog},
-                                   {NULL}};
-    if (!command_parse(command, groups, arguments, error))
-        return FALSE;
-    g_autoptr(Query) query = query_new(&job, &catalog, error);
+    g_autoptr(Query) query = query_parse(command, (SettingGroup){NULL, advise_settings, &options}, arguments, error);
     if (!query)
         return FALSE;
 
@@ -229,7 +221,7 @@ static gboolean run_advise(const Command *command, char **arguments, GError **er
         return FALSE;
     g_array_sort(candidates, compare_candidates);
     g_autoptr(GArray) reigns = find_reigns(candidates);
-    (catalog.json ? print_as_json : print_as_text)(query, options.alpha, candidates, reigns);
+    (query->json ? print_as_json : print_as_text)(query, options.alpha, candidates, reigns);
     return TRUE;
 }
 

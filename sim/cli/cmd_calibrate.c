@@ -4,8 +4,8 @@
 #include "base/output.h"
 #include "calibrate/calibration_page.h"
 #include "calibrate/published.h"
+#include "cli/catalog_options.h"
 #include "cli/command.h"
-#include "cli/model_query.h"
 #include "model/model_file.h"
 #include "report/page_charts.h"
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "cli/catalog_options.h"
 #include "cli/command.h"
-#include "cli/model_query.h"
 #include "model/app_file.h"
 #include "model/model_file.h"
 #include "model/point.h"

@@ -1,8 +1,8 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "cli/catalog_options.h"
 #include "cli/command.h"
-#include "cli/model_query.h"
 #include "model/model_file.h"
 #include "report/parameter_table.h"
 #include "report/text_table.h"

@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "base/output.h"
+#include "cli/catalog_options.h"
 #include "cli/command.h"
-#include "cli/model_query.h"
 #include "plan/plan_output.h"
 #include "plan/snapshot_file.h"
 

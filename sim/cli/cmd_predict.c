@@ -67,16 +67,8 @@ static void print_text(const Query *query, const char *placement, const Option *
 
 static gboolean run_predict(const Command *command, char **arguments, GError **error)
 {
-    QueryOptions job = query_defaults;
     PredictOptions options = {.copies = 1};
-    CatalogOptions catalog = {0};
-    const SettingGroup groups[] = {{NULL, predict_settings, &options},
-                                   {NULL, query_settings, &job},
-                                   {NULL, catalog_settings, &catalog},
-                                   {NULL}};
-    if (!command_parse(command, groups, arguments, error))
-        return FALSE;
-    g_autoptr(Query) query = query_new(&job, &catalog, error);
+    g_autoptr(Query) query = query_parse(command, (SettingGroup){NULL, predict_settings, &options}, arguments, error);
     if (!query)
         return FALSE;
     if (!options.placement)
@@ -89,7 +81,7 @@ static gboolean run_predict(const Command *command, char **arguments, GError **e
     g_autofree char *reason = NULL;
     option_evaluate(&option, query->gpu, &query->supply, &query->workload, &placement,
                     options.copies, &reason);
-    if (!catalog.json) {
+    if (!query->json) {
         print_text(query, options.placement, &option, reason);
         return TRUE;
     }

@@ -4,8 +4,8 @@
 #include "base/error.h"
 #include "calibrate/fit.h"
 #include "calibrate/validation.h"
+#include "cli/catalog_options.h"
 #include "cli/command.h"
-#include "cli/model_query.h"
 
 typedef struct {
     const char *leave_out, *gpu;

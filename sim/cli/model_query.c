@@ -3,35 +3,17 @@
 #include <math.h>
 
 #include "base/error.h"
-#include "base/output.h"
+#include "cli/catalog_options.h"
 #include "report/text_table.h"
 
-const Setting catalog_settings[] = {
-    {"models", "FILE", "More GPUs and applications, or replacements; repeatable",
-     &setting_text_list, offsetof(CatalogOptions, models)},
-    {"json", NULL, "Print the result as JSON", &setting_flag, offsetof(CatalogOptions, json)},
-    {NULL},
-};
-
-gboolean find_optional_gpu(const Catalog *catalog, const char *name, const GpuModel **gpu,
-                           GError **error)
-{
-    *gpu = name ? catalog_find_gpu(catalog, name, error) : NULL;
-    return !name || *gpu;
-}
-
-gboolean check_not_an_input(const char *option, const char *path, const char *const *inputs,
-                            GError **error)
-{
-    for (; path && *inputs; inputs++)
-        if (output_same_file(path, *inputs))
-            return fail_input(error, "%s would overwrite %s", option, *inputs);
-    return TRUE;
-}
+typedef struct {
+    const char *app, *gpu;
+    double power_cap_w, mem_gib, mem_scale, sm_activity, offload_heat;
+} QueryOptions;
 
 #define FIELD(name) offsetof(QueryOptions, name)
 
-const Setting query_settings[] = {
+static const Setting query_settings[] = {
     {"app", "NAME", "The application; see 'slicesim list apps'", &setting_text, FIELD(app)},
     {"gpu", "ID", "The type of GPU (default: the one that the application was modelled on)",
      &setting_text, FIELD(gpu)},
@@ -46,7 +28,7 @@ const Setting query_settings[] = {
     {NULL},
 };
 
-const QueryOptions query_defaults = {
+static const QueryOptions query_defaults = {
     .power_cap_w = NAN, .mem_gib = NAN, .mem_scale = 1, .sm_activity = NAN, .offload_heat = NAN};
 
 static gboolean select_job(Query *query, const QueryOptions *options, GError **error)
@@ -72,11 +54,17 @@ static gboolean select_job(Query *query, const QueryOptions *options, GError **e
            fail_within(error, "--power-cap: ");
 }
 
-Query *query_new(const QueryOptions *options, const CatalogOptions *catalog, GError **error)
+Query *query_parse(const Command *command, SettingGroup own, char **arguments, GError **error)
 {
-    g_autoptr(Query) query = g_new0(Query, 1);
-    query->catalog = catalog_load(catalog->models.items, error);
-    return query->catalog && select_job(query, options, error) ? g_steal_pointer(&query) : NULL;
+    QueryOptions options = query_defaults;
+    CatalogOptions shared = {0};
+    const SettingGroup groups[] = {
+        own, {NULL, query_settings, &options}, {NULL, catalog_settings, &shared}, {NULL}};
+    if (!command_parse(command, groups, arguments, error))
+        return NULL;
+    g_autoptr(Query) query = g_new(Query, 1);
+    *query = (Query){catalog_load(shared.models.items, error), .json = shared.json};
+    return query->catalog && select_job(query, &options, error) ? g_steal_pointer(&query) : NULL;
 }
 
 void query_free(Query *query)
