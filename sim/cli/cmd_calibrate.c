@@ -36,7 +36,9 @@ static const Setting calibrate_settings[] = {
 
 static gboolean check_options(const CalibrateOptions *options, char **paths, GError **error)
 {
-    if (options->published && (paths[0] || options->report || options->catalog.json))
+    gboolean is_about_files = paths[0] || options->report || options->gpu || options->source ||
+                              options->infer_footprints || options->catalog.json;
+    if (options->published && is_about_files)
         return fail_input(error,
                           "--published only writes --out; 'slicesim validate' shows the fit");
     if (!options->published && !paths[0])

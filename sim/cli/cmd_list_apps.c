@@ -155,9 +155,10 @@ static gboolean run_list_apps(const Command *command, char **arguments, GError *
     const GpuModel *gpu = NULL;
     if (!catalog || !find_optional_gpu(catalog, gpu_name, &gpu, error))
         return FALSE;
-    g_autoptr(GPtrArray) models = select_models(catalog, arguments[0], gpu);
-    if (models->len == 0 && arguments[0] && !catalog_find_app(catalog, arguments[0], error))
+    g_autoptr(GPtrArray) on_any_gpu = select_models(catalog, arguments[0], NULL);
+    if (on_any_gpu->len == 0 && !catalog_find_app(catalog, arguments[0], error))
         return FALSE;
+    g_autoptr(GPtrArray) models = select_models(catalog, arguments[0], gpu);
     if (options.json)
         print_as_json(models);
     else if (models->len)

@@ -94,6 +94,8 @@ static gboolean run_list_gpus(const Command *command, char **arguments, GError *
         {NULL, list_settings, (void *)&name}, {NULL, catalog_settings, &options}, {NULL}};
     if (!command_parse(command, groups, arguments, error))
         return FALSE;
+    if (arguments[0] && name)
+        return fail_input(error, "give ID or --gpu, not both");
     g_autoptr(Catalog) catalog = catalog_load(options.models.items, error);
     const GpuModel *gpu = NULL;
     if (!catalog || !find_optional_gpu(catalog, arguments[0] ? arguments[0] : name, &gpu, error))

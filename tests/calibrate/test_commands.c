@@ -233,6 +233,7 @@ static void test_refusals(void)
     const char *input = scratch_file("in.csv", AMDAHL);
     program_refuses(2, "--out would overwrite", "calibrate %s --out %s", input, input);
     program_refuses(2, "--out is needed", "calibrate %s", input);
+    program_refuses(2, "--published only writes", "calibrate --published --gpu a30 --out %s", out);
 }
 
 static void test_report(void)

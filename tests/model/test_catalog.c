@@ -189,6 +189,9 @@ static void test_listings_are_model_files(void)
     g_autoptr(ProgramRun) gpu = program_run("list gpus a30");
     g_assert_true(g_pattern_match_simple("*min_cap_w*100  assumed*2g.12gb*0 2\n*", gpu->out));
     program_refuses(2, "unknown application 'nekrz'; did you mean 'nekrs'?", "list apps nekrz");
+    program_refuses(2, "give ID or --gpu, not both", "list gpus a30 --gpu v100-32gb");
+    g_autoptr(ProgramRun) elsewhere = program_run("list apps miso --gpu a30");
+    g_assert_true(g_str_has_prefix(elsewhere->out, "None was modelled on a30"));
 }
 
 int main(int argc, char **argv)
