@@ -9,7 +9,9 @@
 #include "base/number.h"
 #include "calibrate/fit.h"
 
-enum { MAX_ROUNDS_OF_EACH = 32, NEVER = -1, UNUSED = -2 };
+enum { MAX_ROUNDS_OF_EACH = 32 };
+/* In place of a round: the point is in every fit, or in none. */
+enum { ALWAYS_KEPT = -1, UNUSED = -2 };
 
 static void check_point(GArray *checks, const Series *series, const Point *point, const App *app,
                         GHashTable *partners)
@@ -92,16 +94,16 @@ static double round_of(const Series *series, guint index, const LeaveOut *leave_
     case LEAVE_OUT_EACH:
         return index % MAX_ROUNDS_OF_EACH;
     case LEAVE_OUT_SHARING:
-        return placement_is_shared(&point->placement) ? 0 : NEVER;
+        return placement_is_shared(&point->placement) ? 0 : ALWAYS_KEPT;
     case LEAVE_OUT_COPIES:
         return (leave_out->copies >> (point->copies - 1) & 1) &&
                        is_inner(series, point, leave_out->kind)
                    ? 0
-                   : NEVER;
+                   : ALWAYS_KEPT;
     default:
         if (isnan(position))
-            return leave_out->kind == LEAVE_OUT_PROFILE ? UNUSED : NEVER;
-        return is_inner(series, point, leave_out->kind) ? position : NEVER;
+            return leave_out->kind == LEAVE_OUT_PROFILE ? UNUSED : ALWAYS_KEPT;
+        return is_inner(series, point, leave_out->kind) ? position : ALWAYS_KEPT;
     }
 }
 

@@ -19,7 +19,7 @@ typedef enum {
     LEAVE_OUT_PERCENT, /* each inner MPS percentage in turn */
     LEAVE_OUT_CAP,     /* each inner power cap in turn */
     LEAVE_OUT_COPIES,  /* these inner numbers of copies, all at once */
-    LEAVE_OUT_SHARING, /* every run in which jobs share an instance or GPU, all at once */
+    LEAVE_OUT_SHARING, /* every run but those on `full` or a MIG instance, all at once */
 } LeaveOutKind;
 
 typedef struct {

@@ -34,8 +34,7 @@ static void append_errors(const Calibration *calibration, GString *text)
     const Accuracy *accuracy = &calibration->accuracy;
     g_autofree char *summary = g_strdup_printf(
         "The error is leave-one-out: in run time, at each point when it is left out of the fit, "
-        "the "
-        "outermost too. Over all %u: mean %.1f%%, median %.1f%%, 90th percentile %.1f%%. The "
+        "the outermost too. Over all %u: mean %.1f%%, median %.1f%%, 90th percentile %.1f%%. The "
         "models themselves pass through every point.",
         accuracy->count, accuracy->runtime.mean, accuracy->runtime.median, accuracy->runtime.p90);
     if (accuracy->count)

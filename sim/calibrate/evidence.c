@@ -22,7 +22,8 @@ static const struct {
     [TRAIT_OFFLOAD_OVERLAP] = {"a small and a large offload_gib", EVIDENCE_OFFLOAD},
     [TRAIT_OCCUPANCY] = {"occupancy", EVIDENCE_OCCUPANCY},
     [TRAIT_MEM_GIB] = {"gpu_mem_gib", 0},
-    [TRAIT_RUNTIME_S] = {"a run on full", EVIDENCE_WHOLE_GPU | EVIDENCE_SIZES | EVIDENCE_WHOLE_GPU_CAPS},
+    [TRAIT_RUNTIME_S] = {"a run on full",
+                         EVIDENCE_WHOLE_GPU | EVIDENCE_SIZES | EVIDENCE_WHOLE_GPU_CAPS},
 };
 
 static double sms_each(const Point *point, const GpuModel *gpu)
@@ -50,9 +51,8 @@ static Evidence evidence_of(const Point *point, const Point *first, const GpuMod
     double sms = sms_each(point, gpu);
     return whole * EVIDENCE_WHOLE_GPU | sizes_differ(sms, sms_each(first, gpu)) * EVIDENCE_SIZES |
            (shares && !in_turns) * EVIDENCE_SIDE_BY_SIDE |
-           (shares && in_turns) * EVIDENCE_IN_TURNS |
-           caps_differ * EVIDENCE_CAPS |
-(caps_differ && !sizes_differ(sms, gpu->sms)) * EVIDENCE_WHOLE_GPU_CAPS |
+           (shares && in_turns) * EVIDENCE_IN_TURNS | caps_differ * EVIDENCE_CAPS |
+           (caps_differ && !sizes_differ(sms, gpu->sms)) * EVIDENCE_WHOLE_GPU_CAPS |
            !isnan(point->outcome.power_w) * EVIDENCE_POWER |
            !isnan(point->outcome.bandwidth_util) * EVIDENCE_BANDWIDTH |
            !isnan(point->outcome.occupancy) * EVIDENCE_OCCUPANCY |

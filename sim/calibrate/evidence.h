@@ -12,7 +12,7 @@ typedef enum {
     EVIDENCE_POWER = 1 << 5,
     EVIDENCE_BANDWIDTH = 1 << 6,
     EVIDENCE_OCCUPANCY = 1 << 7,
-    EVIDENCE_OFFLOAD = 1 << 8, /* beside a run that offloads another amount, or nothing */
+    EVIDENCE_OFFLOAD = 1 << 8,        /* beside a run that offloads another amount, or nothing */
     EVIDENCE_WHOLE_GPU_CAPS = 1 << 9, /* EVIDENCE_CAPS, on about all of the SMs */
 } Evidence;
 

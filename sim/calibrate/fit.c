@@ -102,9 +102,8 @@ static guint count_misfits(const Fit *fit)
     return count;
 }
 
-/* The mean, or with `power` 2 the mean square, of log(measured / predicted) in a field of Outcome.
- */
-static double mean_error(const Fit *fit, gsize offset, double power)
+/* The mean of log(measured / predicted), raised to `exponent`, in a field of Outcome. */
+static double mean_error(const Fit *fit, gsize offset, double exponent)
 {
     double sum = 0;
     guint count = 0;
@@ -113,7 +112,7 @@ static double mean_error(const Fit *fit, gsize offset, double power)
         if (isnan(measured))
             continue;
         Outcome predicted = predict_point(fit, i);
-        sum += pow(log(measured / G_STRUCT_MEMBER(double, &predicted, offset)), power);
+        sum += pow(log(measured / G_STRUCT_MEMBER(double, &predicted, offset)), exponent);
         count++;
     }
     return sum / count;
@@ -262,7 +261,7 @@ App *fit_app(const Series *series, GArray *points, GHashTable *partners, double 
     return app;
 }
 
-/* With no such points, the model is the prior's shape through the first of the others. */
+/* Fits to the points that have no partner. With none, the first point stands in for one. */
 static void add_model_alone(App *partner, const Series *series)
 {
     g_autoptr(GArray) alone = g_array_new(FALSE, FALSE, sizeof(Point));

@@ -79,8 +79,10 @@ static double deduce_footprint(const Series *series, const Point *trial)
 {
     if (isnan(trial->offload_gib))
         return series->mem_gib;
-    double whole_gib = isnan(trial->mem_gib) ? series->mem_gib : trial->mem_gib + trial->offload_gib;
-    return whole_gib > trial->offload_gib ? whole_gib : room_gib(series, trial) + trial->offload_gib;
+    double whole_gib =
+        isnan(trial->mem_gib) ? series->mem_gib : trial->mem_gib + trial->offload_gib;
+    return whole_gib > trial->offload_gib ? whole_gib
+                                          : room_gib(series, trial) + trial->offload_gib;
 }
 
 static gboolean settle_offload(Series *series, Row *row, GError **error)
@@ -292,7 +294,8 @@ static void infer_footprint(Series *series, const GPtrArray *all_series)
     for (guint i = 0; i < all_series->len; i++) {
         const Series *other = all_series->pdata[i];
         if (other->gpu == series->gpu)
-            too_little_gib = fmax(too_little_gib, most_room_below(other, enough_gib - same_size_gib));
+            too_little_gib =
+                fmax(too_little_gib, most_room_below(other, enough_gib - same_size_gib));
     }
     series->mem_gib = round_significant((too_little_gib + enough_gib) / 2, 3);
     series->mem_origin.source = "between the least memory that it ran in and the next below";

@@ -209,7 +209,8 @@ static void print_as_text(const Query *query, double alpha, const GArray *candid
 static gboolean run_advise(const Command *command, char **arguments, GError **error)
 {
     AdviseOptions options = {.alpha = 0.1};
-    g_autoptr(Query) query = query_parse(command, (SettingGroup){NULL, advise_settings, &options}, arguments, error);
+    g_autoptr(Query) query =
+        query_parse(command, (SettingGroup){NULL, advise_settings, &options}, arguments, error);
     if (!query)
         return FALSE;
 

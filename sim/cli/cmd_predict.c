@@ -68,7 +68,8 @@ static void print_text(const Query *query, const char *placement, const Option *
 static gboolean run_predict(const Command *command, char **arguments, GError **error)
 {
     PredictOptions options = {.copies = 1};
-    g_autoptr(Query) query = query_parse(command, (SettingGroup){NULL, predict_settings, &options}, arguments, error);
+    g_autoptr(Query) query =
+        query_parse(command, (SettingGroup){NULL, predict_settings, &options}, arguments, error);
     if (!query)
         return FALSE;
     if (!options.placement)

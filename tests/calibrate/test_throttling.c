@@ -120,7 +120,8 @@ static void test_speed_under_a_cap_never_measured(void)
 /* Two caps lead to the default one, but say nothing of another size. */
 static void test_caps_on_one_size(void)
 {
-    calibrate(HEADER ",power_cap_w\na,a100-80gb,1g.10gb,10,130,400\na,a100-80gb,1g.10gb,12,100,100\n");
+    calibrate(HEADER
+              ",power_cap_w\na,a100-80gb,1g.10gb,10,130,400\na,a100-80gb,1g.10gb,12,100,100\n");
     assert_provenance("3g.40gb", 400, "assumed");
     calibrate(HEADER ",power_cap_w\na,a100-80gb,full,11,250,250\na,a100-80gb,full,12,200,200\n");
     assert_provenance("full", 250, "fitted");
