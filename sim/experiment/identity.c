@@ -82,6 +82,9 @@ void identity_free(Identity *identity)
 void identity_add_scenario(Identity *identity, const Scenario *scenario)
 {
     add_text(identity, PART_TRACE, trace_hash(scenario->trace));
+    /* That hash is of the first seed's jobs, which a fixed trace can have too. */
+    if (trace_depends_on_seed(scenario->trace_name))
+        add_text(identity, PART_TRACE, scenario->trace_name);
     add_text(identity, PART_MODELS, catalog_hash(scenario->catalog));
     for (const cJSON *input = scenario->cluster->inputs->child; input; input = input->next)
         add_json(identity, PART_CLUSTER, input);

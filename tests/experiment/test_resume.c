@@ -158,6 +158,16 @@ static void test_changed_inputs(void)
         program_refuses(2, "different experiment*the settings", "sweep %s %s", command, others[i]);
 }
 
+/* The two agree at seed 1, and at no other. */
+static void test_pinned_preset_is_another_trace(void)
+{
+    const char *options = "--gpus 9 --policies exclusive --seeds 2";
+    const char *folder = scratch_path("pinned");
+    sweep_succeeds("preset:poisson@jobs=20 %s --out %s", options, folder);
+    program_refuses(2, "different experiment*the trace",
+                    "sweep preset:poisson@jobs=20@seed=1 %s --out %s", options, folder);
+}
+
 static void test_others_files_are_safe(void)
 {
     const char *folder = scratch_path("taken");
@@ -200,6 +210,7 @@ int main(int argc, char **argv)
     g_test_add_func("/resume/full-disk", test_full_disk);
     g_test_add_func("/resume/stored-spec", test_stored_spec);
     g_test_add_func("/resume/changed-inputs", test_changed_inputs);
+    g_test_add_func("/resume/pinned-preset", test_pinned_preset_is_another_trace);
     g_test_add_func("/resume/others-files-are-safe", test_others_files_are_safe);
     g_test_add_func("/resume/failed-trials", test_failed_trials);
     return g_test_run();
