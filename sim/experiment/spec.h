@@ -12,7 +12,7 @@ enum { SPEC_FORMAT = 1, SPEC_MAX_AXES = 12, SPEC_MAX_SEEDS = 100000, SPEC_MAX_CE
 typedef enum { KEY_PARAM, KEY_OPTION, KEY_TRACE } KeyKind;
 
 typedef struct {
-    const char *name; /* as its column is headed: "power_cap", or "option.gpus" after a clash */
+    const char *name; /* as a sweep file spells it: "power_cap", or "option.gpus" after a clash */
     KeyKind kind;
     const Setting *setting; /* of an option */
 } Key;

@@ -1,8 +1,17 @@
 #include "experiment/tables.h"
 
+#include <string.h>
+
 #include "base/csv_text.h"
 #include "base/output.h"
 #include "experiment/folder.h"
+
+/* What follows the policy and the axes in each file. */
+#define TRIALS_COLUMNS "seed" /* and then the metrics */
+#define SUMMARY_COLUMNS "metric,n,mean,ci_low,ci_high,ratio,ratio_low,ratio_high,covers"
+#define RANKINGS_COLUMNS                                                                           \
+    "metric,rank,mean,ci_low,ci_high,rivals,equal,overlapping,seeds,best_holds,order_holds"
+#define GPUS_COLUMNS "baseline_completion_s_p95,fewest_gpus"
 
 typedef struct {
     const Summary *summary;
@@ -37,12 +46,26 @@ static void end_row(Writer *writer)
     g_string_truncate(writer->row, 0);
 }
 
+/* A policy may call a parameter "n" or "ratio", and readers keep only one column of a name. */
+static char *axis_column(const char *name)
+{
+    g_autofree char *listed = g_strconcat(",", name, ",", NULL);
+    gboolean is_taken = strstr(",policy," TRIALS_COLUMNS "," SUMMARY_COLUMNS "," RANKINGS_COLUMNS
+                               "," GPUS_COLUMNS ",",
+                               listed) != NULL;
+    for (guint i = 0; i < METRIC_COUNT; i++)
+        is_taken |= g_str_equal(name, metrics[i].name);
+    return g_strconcat(is_taken ? "param." : "", name, NULL);
+}
+
 static void begin_header(Writer *writer, const char *columns_after_axes)
 {
     const Spec *spec = writer->summary->grid->spec;
     add_text(writer, "policy");
-    for (guint i = 0; i < spec->axis_count; i++)
-        add_text(writer, spec->axes[i].key.name);
+    for (guint i = 0; i < spec->axis_count; i++) {
+        g_autofree char *column = axis_column(spec->axes[i].key.name);
+        add_text(writer, column);
+    }
     g_string_append_c(g_string_append(writer->row, columns_after_axes), ',');
 }
 
@@ -69,7 +92,7 @@ static void begin_row(Writer *writer, const Cell *cell)
 static gboolean write_trials(Writer *writer, GError **error)
 {
     const Grid *grid = writer->summary->grid;
-    begin_header(writer, "seed");
+    begin_header(writer, TRIALS_COLUMNS);
     for (guint i = 0; i < METRIC_COUNT; i++)
         add_text(writer, metrics[i].name);
     end_row(writer);
@@ -91,7 +114,7 @@ static gboolean write_trials(Writer *writer, GError **error)
 static gboolean write_summary(Writer *writer, G_GNUC_UNUSED GError **error)
 {
     const Summary *summary = writer->summary;
-    begin_header(writer, "metric,n,mean,ci_low,ci_high,ratio,ratio_low,ratio_high,covers");
+    begin_header(writer, SUMMARY_COLUMNS);
     end_row(writer);
     for (guint i = 0; i < summary->grid->cell_count; i++) {
         const CellSummary *cell = &summary->cells[i];
@@ -115,8 +138,7 @@ static gboolean write_summary(Writer *writer, G_GNUC_UNUSED GError **error)
 static gboolean write_rankings(Writer *writer, G_GNUC_UNUSED GError **error)
 {
     const GArray *rankings = writer->summary->rankings;
-    begin_header(writer, "metric,rank,mean,ci_low,ci_high,rivals,equal,overlapping,seeds,"
-                         "best_holds,order_holds");
+    begin_header(writer, RANKINGS_COLUMNS);
     end_row(writer);
     for (guint i = 0; i < rankings->len; i++) {
         const Ranking *ranking = &g_array_index(rankings, Ranking, i);
@@ -138,7 +160,7 @@ static gboolean write_fewest_gpus(Writer *writer, G_GNUC_UNUSED GError **error)
 {
     const Summary *summary = writer->summary;
     const Metric *p95 = METRIC_OF(completion_s.p95);
-    begin_header(writer, "baseline_completion_s_p95,fewest_gpus");
+    begin_header(writer, GPUS_COLUMNS);
     end_row(writer);
     for (guint i = 0; i < summary->grid->cell_count; i++) {
         const CellSummary *cell = &summary->cells[i];

@@ -111,6 +111,20 @@ static void test_parameter_hides_option(void)
     assert_row_is_run(csv_rows_find(trials, "policy=exclusive load= option.load=3"), arguments);
 }
 
+static void test_parameter_named_like_a_column(void)
+{
+    const char *policy = scratch_file(
+        "counting.lua", "return { about = '', params = { n = { default = 0, help = '' } },\n"
+                        "  score = function(job, option) return option.speed end }");
+    const char *folder = scratch_path("counting");
+    sweep_succeeds("%s --gpus 4 --policies %s --grid n=7,8 --seeds 2 --out %s", sweep_trace(),
+                   policy, folder);
+    g_autoptr(cJSON) summary = csv_rows_read(path_within(folder, "summary.csv"));
+    csv_rows_find(summary, "param.n=8 n=2");
+    g_autoptr(cJSON) trials = read_trials("counting");
+    csv_rows_find(trials, "param.n=8 seed=2");
+}
+
 static void test_refused_commands(void)
 {
     const char *cases[][2] = {
@@ -194,6 +208,7 @@ int main(int argc, char **argv)
     g_test_add_func("/spec/paths-start-at-the-file", test_paths_start_at_the_file);
     g_test_add_func("/spec/layouts-as-axes", test_layouts_as_axes);
     g_test_add_func("/spec/parameter-hides-option", test_parameter_hides_option);
+    g_test_add_func("/spec/parameter-named-like-a-column", test_parameter_named_like_a_column);
     g_test_add_func("/spec/refused-commands", test_refused_commands);
     g_test_add_func("/spec/refused-files", test_refused_files);
     g_test_add_func("/spec/shipped-experiments-load", test_shipped_experiments_load);
