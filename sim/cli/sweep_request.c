@@ -79,19 +79,12 @@ static void replace(cJSON *json, const char *key, cJSON *value)
     cJSON_AddItemToObject(json, key, value);
 }
 
-/* Beside a sweep file, whose paths start from its own folder, a path must be absolute. */
-static cJSON *path_to_json(const Words *words, const char *path)
-{
-    g_autofree char *here = g_get_current_dir();
-    g_autofree char *found = path_from(words->spec_path ? here : NULL, path);
-    return cJSON_CreateString(found);
-}
-
-static void add_option(cJSON *json, const Words *words, const Given *given)
+static void add_option(cJSON *json, const char *folder, const Given *given)
 {
     g_autofree char *key = g_strconcat("option.", given->setting->name, NULL);
-    cJSON *value = trial_option_names_file(given->setting) ? path_to_json(words, given->value)
-                                                           : cJSON_CreateString(given->value);
+    g_autofree char *text =
+        path_from(trial_option_names_file(given->setting) ? folder : NULL, given->value);
+    cJSON *value = cJSON_CreateString(text);
     TrialOptions options;
     TrialGroups groups = trial_option_groups(&options);
     void *values = NULL;
@@ -122,10 +115,11 @@ static gboolean add_words(cJSON *json, const Words *words, const char *trace, co
 {
     if (words->spec_path && (words->policies || words->grid.count > 0))
         return fail_input(error, "--policies and --grid cannot go with --spec; edit the file");
+    /* A sweep file's paths start from its own folder, so beside one they must be absolute. */
+    g_autofree char *folder = words->spec_path ? g_get_current_dir() : NULL;
     if (trace)
         replace(json, "trace",
-                g_file_test(trace, G_FILE_TEST_EXISTS) ? path_to_json(words, trace)
-                                                       : cJSON_CreateString(trace));
+                cJSON_CreateString(folder ? spec_locate_trace(folder, trace) : trace));
     if (words->policies)
         replace(json, "policies", cJSON_CreateString(words->policies));
     if (words->baseline)
@@ -133,7 +127,7 @@ static gboolean add_words(cJSON *json, const Words *words, const char *trace, co
     if (words->seeds > 0)
         replace(json, "seeds", cJSON_CreateNumber(words->seeds));
     for (guint i = 0; i < given->len; i++)
-        add_option(json, words, &g_array_index(given, Given, i));
+        add_option(json, folder, &g_array_index(given, Given, i));
     cJSON *grid = words->spec_path ? NULL : cJSON_AddObjectToObject(json, "grid");
     for (guint i = 0; i < words->grid.count; i++)
         if (!add_axis(grid, words->grid.items[i], error))

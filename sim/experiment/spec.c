@@ -45,6 +45,8 @@ static gboolean find_key(Spec *spec, const char *name, Key *key, GError **error)
     TrialGroups groups = trial_option_groups(&spec->fixed.options);
     void *values = NULL;
     const Setting *setting = setting_find(groups.list, option, &values);
+    if (!setting && g_strv_contains(own_keys, name))
+        return fail_input(error, "'%s' cannot be an axis; give it outside the grid", name);
     if (!setting)
         return fail_unknown_key(groups.list, params, option, error);
     if (g_str_equal(setting->name, "seed"))
@@ -56,18 +58,17 @@ static gboolean find_key(Spec *spec, const char *name, Key *key, GError **error)
     return TRUE;
 }
 
-static const char *path_in(const Spec *spec, const char *path)
+static const char *path_in(const char *folder, const char *path)
 {
-    g_autofree char *found = path_from(spec->folder, path);
+    g_autofree char *found = path_from(folder, path);
     return g_intern_string(found);
 }
 
-/* A preset's name needs no prefix unless a file has that name too. */
-static const char *trace_in(const Spec *spec, const char *name)
+const char *spec_locate_trace(const char *folder, const char *name)
 {
     if (g_str_equal(name, "-") || g_str_has_prefix(name, "preset:"))
         return g_intern_string(name);
-    const char *path = path_in(spec, name);
+    const char *path = path_in(folder, name);
     GenerateOptions preset;
     gboolean is_file =
         g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR);
@@ -95,9 +96,10 @@ gboolean spec_apply(const Spec *spec, const Key *key, const char *value, Setup *
         return apply_option("set", assignment(key, value), setup, error);
     if (key->kind == KEY_OPTION)
         return apply_option(key->setting->name,
-                            trial_option_names_file(key->setting) ? path_in(spec, value) : value,
+                            trial_option_names_file(key->setting) ? path_in(spec->folder, value)
+                                                                  : value,
                             setup, error);
-    setup->trace = trace_in(spec, value);
+    setup->trace = spec_locate_trace(spec->folder, value);
     return TRUE;
 }
 
@@ -245,7 +247,7 @@ static gboolean read_header(Spec *spec, const cJSON *json, GError **error)
          !json_get_count(json, "seeds", 1, SPEC_MAX_SEEDS, &spec->seeds, error)))
         return FALSE;
     if (folder)
-        spec->folder = path_in(spec, folder);
+        spec->folder = path_in(spec->folder, folder);
     spec->about = g_intern_string(spec->about);
 
     json_add_real(spec->json, "format", SPEC_FORMAT);

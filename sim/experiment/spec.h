@@ -46,6 +46,10 @@ Spec *spec_from_json(const cJSON *json, const char *folder, GError **error);
 void spec_free(Spec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
 
+/* The trace that `name` means in `folder`, interned. A preset's name needs no prefix unless a file
+ * has that name too. */
+const char *spec_locate_trace(const char *folder, const char *name);
+
 /* Sets one key of `setup` from text. */
 gboolean spec_apply(const Spec *spec, const Key *key, const char *value, Setup *setup,
                     GError **error);

@@ -5,6 +5,7 @@
 #include "support/csv_rows.h"
 #include "support/files.h"
 #include "support/program.h"
+#include "support/shell.h"
 #include "support/sweeps.h"
 
 static cJSON *read_trials(const char *folder)
@@ -84,6 +85,24 @@ static void test_paths_start_at_the_file(void)
     g_assert_cmpfloat(csv_real_at(trials->child->next, "jobs_completed"), ==, 120);
 }
 
+static void test_trace_beside_a_file_starts_here(void)
+{
+    g_mkdir(scratch_path("far"), 0777);
+    scratch_file("far/spec.json", "{\"gpus\": 9, \"policies\": [\"exclusive\"]}");
+    scratch_file("far/jobs.csv", "job_id,submit_s,duration_s,gpus\na,0,5,1\n");
+    g_autoptr(ProgramRun) absent = shell_finish(
+        shell_start(scratch_path(""), "slicesim sweep --spec far/spec.json jobs.csv --out unmade"));
+    g_assert_cmpint(absent->status, ==, 2);
+    assert_matches(absent->err, "*jobs.csv: cannot *");
+
+    /* The second time, the preset's name is also that of a folder. */
+    const char *line = "slicesim sweep --spec far/spec.json poisson@jobs=5 --out poisson@jobs=5";
+    for (guint attempt = 0; attempt < 2; attempt++) {
+        g_autofree char *text = shell_output(scratch_path(""), line);
+        assert_matches(text, "*preset:poisson@jobs=5: 5 jobs*");
+    }
+}
+
 static void test_layouts_as_axes(void)
 {
     sweep_succeeds("%s --gpus 4 --policies mig --grid layout=3g.48gb-3g.48gb,4g.48gb-3g.48gb "
@@ -145,6 +164,7 @@ static void test_refused_commands(void)
         {"--grid gpus=4,many", "--gpus: 'many' is not a whole number"},
         {"--grid power_cap=700,5", "at power_cap=5: "},
         {"--grid seed=1,2", "seeds run from 1"},
+        {"--grid seeds=1,2", "'seeds' cannot be an axis"},
         {"--policies mig@alpha=0 --grid alpha=0,1", "sets it itself"},
         {"--set beta=1", "unknown parameter 'beta'"},
         {"--baseline fixed", "not among the policies"},
@@ -206,6 +226,7 @@ int main(int argc, char **argv)
     g_test_add_func("/spec/rows-repeat-with-run", test_rows_repeat_with_run);
     g_test_add_func("/spec/preset", test_preset);
     g_test_add_func("/spec/paths-start-at-the-file", test_paths_start_at_the_file);
+    g_test_add_func("/spec/trace-beside-a-file-starts-here", test_trace_beside_a_file_starts_here);
     g_test_add_func("/spec/layouts-as-axes", test_layouts_as_axes);
     g_test_add_func("/spec/parameter-hides-option", test_parameter_hides_option);
     g_test_add_func("/spec/parameter-named-like-a-column", test_parameter_named_like_a_column);
