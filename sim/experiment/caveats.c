@@ -19,22 +19,19 @@ static void describe_sweep(const Summary *summary)
 {
     const Grid *grid = summary->grid;
     const Spec *spec = grid->spec;
-    const Contender *baseline = spec->contenders->pdata[spec->baseline];
     g_autofree char *text = g_strdup_printf(
         "%u trial%s: %u setting%s with %u seed%s. Ratios are to %s, paired by seed.",
         grid->trial_count, plural(grid->trial_count), grid->cell_count, plural(grid->cell_count),
-        spec->seeds, plural(spec->seeds), baseline->label);
+        spec->seeds, plural(spec->seeds), spec_baseline(spec)->label);
     json_add_text(summary->basis, "sweep", text);
 }
 
 static void describe_intervals(GString *text, const Summary *summary)
 {
-    Covers covers = 0;
+    Covers covers = summary->covers;
     gboolean is_uniform = TRUE;
-    for (guint i = 0; i < summary->grid->cell_count; i++) {
-        covers |= summary->cells[i].covers;
-        is_uniform &= summary->cells[i].covers == summary->cells[0].covers;
-    }
+    for (guint i = 0; i < summary->grid->cell_count; i++)
+        is_uniform &= summary->cells[i].covers == covers;
     if (summary->grid->spec->seeds == 1) {
         g_string_append(text, "With one seed there are no intervals; see --seeds and --resample.");
         return;
@@ -72,13 +69,14 @@ static gboolean describe_first_trial(const Summary *summary, const Experiment *e
     return TRUE;
 }
 
-static gboolean sets_load(const Spec *spec)
+/* Whether --load is ever a number. A batch is the same demand on a cluster of any size. */
+static gboolean stretches_arrivals(const Spec *spec)
 {
-    gboolean found = spec->fixed.options.jobs.load > 0;
-    for (guint i = 0; i < spec->axis_count; i++) {
-        const Key *key = &spec->axes[i].key;
-        found |= key->kind == KEY_OPTION && g_str_equal(key->setting->name, "load");
-    }
+    double load = spec->fixed.options.jobs.load;
+    gboolean found = load > 0 && load != LOAD_BATCH;
+    int axis = spec_find_option_axis(spec, "load");
+    for (guint i = 0; axis >= 0 && i < spec->axes[axis].count; i++)
+        found |= parse_real(spec->axes[axis].values[i], &load);
     return found;
 }
 
@@ -100,7 +98,7 @@ static void add_warnings(Summary *summary, const Experiment *experiment, const S
     warn_if(summary, experiment->sizes_pool,
             "Each trial's pool was sized from its own jobs, so it may differ between seeds and "
             "conditions; give --gpus.");
-    warn_if(summary, summary->gpus_axis >= 0 && sets_load(summary->grid->spec),
+    warn_if(summary, summary->gpus_axis >= 0 && stretches_arrivals(summary->grid->spec),
             "With --load, more GPUs also get faster arrivals, so the fewest GPUs that match the "
             "baseline do not serve the same demand.");
 }

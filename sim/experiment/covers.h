@@ -14,5 +14,5 @@ typedef enum {
 
 /* Appends "resample+apps", or "nothing". */
 void covers_append_keys(Covers covers, GString *text);
-/* Appends "resampled blocks of the trace and the applications drawn". */
+/* Appends "the blocks drawn from the trace and the applications drawn". */
 void covers_append_words(Covers covers, GString *text);

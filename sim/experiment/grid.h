@@ -44,3 +44,10 @@ typedef enum {
     LABEL_WHOLE = LABEL_CHOICE | LABEL_CONDITION,
 } LabelParts;
 char *grid_label(const Grid *grid, const Cell *cell, LabelParts parts);
+
+/* The `nth` of `picks` indexes spread evenly over `count`, from the first to the last: for showing
+ * a sample of a grid's values, cells or conditions. */
+static inline guint spread_index(guint nth, guint picks, guint count)
+{
+    return picks > 1 ? (guint)((guint64)nth * (count - 1) / (picks - 1)) : 0;
+}

@@ -118,7 +118,7 @@ static void add_warnings(Page *page, const Summary *summary)
         const CellSummary *cell = &summary->cells[i];
         if (cell->failed == 0)
             continue;
-        g_autofree char *label = grid_label(summary->grid, cell->cell, LABEL_WHOLE);
+        g_autofree char *label = label_of(summary, cell, LABEL_WHOLE);
         page_text(page, PAGE_ITEM, "%s: %s", label, cell->error);
         shown++;
     }

@@ -14,16 +14,6 @@ void sweep_page_add_tables(Page *page, const Summary *summary);
 void sweep_page_add_curves(Page *page, const Summary *summary);
 void sweep_page_add_other_curves(Page *page, const Summary *summary);
 
-static inline const Ranking *ranking_at(const Summary *summary, guint index)
-{
-    return &g_array_index(summary->rankings, Ranking, index);
-}
-
-static inline char *label_of(const Summary *summary, const CellSummary *cell, LabelParts parts)
-{
-    return grid_label(summary->grid, cell->cell, parts);
-}
-
 static inline gboolean has_bounds(Interval interval)
 {
     return isfinite(interval.low) && isfinite(interval.high);
@@ -55,10 +45,4 @@ static inline char *ratio_bounds_text(Interval ratio)
 static inline gboolean has_ratio(const CellSummary *cell, const Metric *metric)
 {
     return cell->baseline != cell && isfinite(estimate_of(cell, metric)->ratio.value);
-}
-
-/* The `nth` of `picks` indexes spread evenly over `count`, from the first to the last. */
-static inline guint spread_index(guint nth, guint picks, guint count)
-{
-    return picks > 1 ? (guint)((guint64)nth * (count - 1) / (picks - 1)) : 0;
 }

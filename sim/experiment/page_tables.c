@@ -1,4 +1,5 @@
 /* The tables of a sweep's page. */
+#include "experiment/folder.h"
 #include "experiment/page_parts.h"
 
 enum { MOST_ROWS = 400, MOST_RUNNERS_UP = 6 };
@@ -61,11 +62,11 @@ static void add_ranking_row(Page *page, const Summary *summary, const Ranking *r
     page_end_row(page);
 }
 
-static void note_rows_left_out(Page *page, guint rows)
+static void note_rows_left_out(Page *page, guint rows, const char *file_name)
 {
     if (rows > MOST_ROWS)
-        page_text(page, PAGE_PARAGRAPH, "These are the first %d of %u rows; see summary.csv.",
-                  MOST_ROWS, rows);
+        page_text(page, PAGE_PARAGRAPH, "These are the first %d of %u rows; see %s.", MOST_ROWS,
+                  rows, file_name);
 }
 
 static void add_rankings(Page *page, const Summary *summary)
@@ -75,8 +76,8 @@ static void add_rankings(Page *page, const Summary *summary)
     page_text(page, PAGE_HEADING, "Rankings");
     page_text(page, PAGE_PARAGRAPH,
               "Policies are ordered by their means, each at its best parameters (the first, where "
-              "several are equal). Ratios to the "
-              "baseline are paired by seed, so they can be sure where the means are not. Overlaps "
+              "several are equal). Ratios to the baseline are paired by seed, so they can be sure "
+              "where the means are not. Overlaps "
               "counts the settings whose intervals meet the best's. The last two columns count the "
               "seeds at which the best setting, and the whole order, survive.");
     guint tables = 0;
@@ -93,7 +94,7 @@ static void add_rankings(Page *page, const Summary *summary)
         }
         add_ranking_row(page, summary, ranking);
     }
-    note_rows_left_out(page, summary->rankings->len);
+    note_rows_left_out(page, summary->rankings->len, RANKINGS_FILE);
     if (tables >= 2)
         page_end_fold(page);
 }
@@ -124,7 +125,7 @@ static void add_fewest_gpus(Page *page, const Summary *summary)
                       : "none tried is enough");
         page_end_row(page);
     }
-    note_rows_left_out(page, rows);
+    note_rows_left_out(page, rows, GPUS_FILE);
 }
 
 static void add_settings(Page *page, const Summary *summary)
@@ -146,7 +147,7 @@ static void add_settings(Page *page, const Summary *summary)
         }
         page_end_row(page);
     }
-    note_rows_left_out(page, summary->grid->cell_count);
+    note_rows_left_out(page, summary->grid->cell_count, SUMMARY_FILE);
     page_end_fold(page);
 }
 

@@ -297,3 +297,13 @@ void spec_free(Spec *spec)
     cJSON_Delete(spec->json);
     g_free(spec);
 }
+
+int spec_find_option_axis(const Spec *spec, const char *name)
+{
+    for (guint i = 0; i < spec->axis_count; i++) {
+        const Key *key = &spec->axes[i].key;
+        if (key->kind == KEY_OPTION && g_str_equal(key->setting->name, name))
+            return (int)i;
+    }
+    return -1;
+}

@@ -46,6 +46,14 @@ Spec *spec_from_json(const cJSON *json, const char *folder, GError **error);
 void spec_free(Spec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spec, spec_free)
 
+static inline const Contender *spec_baseline(const Spec *spec)
+{
+    return spec->contenders->pdata[spec->baseline];
+}
+
+/* The place in `axes` of the option of this name, such as "power-cap"; or -1. */
+int spec_find_option_axis(const Spec *spec, const char *name);
+
 /* The trace that `name` means in `folder`, interned. A preset's name needs no prefix unless a file
  * has that name too. */
 const char *spec_locate_trace(const char *folder, const char *name);

@@ -107,7 +107,6 @@ static gboolean read_trial(Reading *reading, CellSummary *cell, guint seed, Mome
     if (!journal_read(reading->journal, trial, &digest, error) ||
         (is_paired && !journal_read(reading->journal, twin, &baseline, error)))
         return FALSE;
-    cell->done++;
     moments_add(moments, &digest.figures, is_paired ? &baseline.figures : NULL);
     sightings_add(&reading->sightings, trial, &digest);
     return TRUE;
@@ -127,17 +126,8 @@ static gboolean read_cell(Reading *reading, const Cell *cell, GError **error)
             return FALSE;
     estimate(own, &moments, reading->experiment->conditions[cell->condition].covers);
     summary->failed += own->failed;
+    summary->covers |= own->covers;
     return TRUE;
-}
-
-static int find_gpus_axis(const Spec *spec)
-{
-    for (guint i = 0; i < spec->axis_count; i++) {
-        const Key *key = &spec->axes[i].key;
-        if (key->kind == KEY_OPTION && g_str_equal(key->setting->name, "gpus"))
-            return (int)i;
-    }
-    return -1;
 }
 
 static gboolean matches(const CellSummary *cell, const CellSummary *baseline)
@@ -175,8 +165,6 @@ Summary *summarise(const Experiment *experiment, Journal *journal, GError **erro
 {
     const Grid *grid = experiment->grid;
     g_autoptr(Summary) summary = summary_new(grid);
-    summary->gpus_axis = find_gpus_axis(grid->spec);
-
     Reading reading = {experiment, journal, summary};
     for (guint i = 0; i < grid->cell_count; i++)
         if (!read_cell(&reading, &grid->cells[i], error))

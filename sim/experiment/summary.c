@@ -14,7 +14,7 @@ Summary *summary_new(const Grid *grid)
         summary->cells[i].cell = &grid->cells[i];
     summary->rankings = g_array_new(FALSE, FALSE, sizeof(Ranking));
     g_array_set_clear_func(summary->rankings, clear_ranking);
-    summary->gpus_axis = -1;
+    summary->gpus_axis = spec_find_option_axis(grid->spec, "gpus");
     summary->basis = cJSON_CreateObject();
     summary->warnings = g_ptr_array_new_with_free_func(g_free);
     return summary;

@@ -23,7 +23,7 @@ typedef struct CellSummary CellSummary;
 struct CellSummary {
     const Cell *cell;
     const CellSummary *baseline; /* NULL where the baseline has a parameter that this cell lacks */
-    guint done, failed;          /* trials */
+    guint failed;                /* trials */
     char *error;                 /* of the first that failed */
     Covers covers;               /* none with one seed, or where seeds changed nothing */
     Estimate estimates[METRIC_COUNT]; /* in the order of `metrics` */
@@ -58,6 +58,7 @@ typedef struct {
     GArray *rankings;
     int gpus_axis; /* -1 where there is none */
     guint failed;  /* trials */
+    Covers covers; /* of any cell */
 
     /* Paragraphs by topic, like Result.basis. "seeds" says what the intervals cover, or why there
      * are none. */
@@ -78,4 +79,14 @@ static inline const Estimate *estimate_of(const CellSummary *cell, const Metric 
 static inline const CellSummary *summary_of(const Summary *summary, const Cell *cell)
 {
     return cell ? &summary->cells[cell - summary->grid->cells] : NULL;
+}
+
+static inline const Ranking *ranking_at(const Summary *summary, guint index)
+{
+    return &g_array_index(summary->rankings, Ranking, index);
+}
+
+static inline char *label_of(const Summary *summary, const CellSummary *cell, LabelParts parts)
+{
+    return grid_label(summary->grid, cell->cell, parts);
 }

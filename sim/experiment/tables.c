@@ -137,11 +137,11 @@ static gboolean write_summary(Writer *writer, G_GNUC_UNUSED GError **error)
 
 static gboolean write_rankings(Writer *writer, G_GNUC_UNUSED GError **error)
 {
-    const GArray *rankings = writer->summary->rankings;
+    const Summary *summary = writer->summary;
     begin_header(writer, RANKINGS_COLUMNS);
     end_row(writer);
-    for (guint i = 0; i < rankings->len; i++) {
-        const Ranking *ranking = &g_array_index(rankings, Ranking, i);
+    for (guint i = 0; i < summary->rankings->len; i++) {
+        const Ranking *ranking = ranking_at(summary, i);
         for (guint place = 0; place < ranking->policy_count; place++) {
             begin_row(writer, ranking->order[place]->cell);
             add_text(writer, ranking->metric->name);

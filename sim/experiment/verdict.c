@@ -66,19 +66,19 @@ static void add_order(TextTable *table, const Grid *grid, const Ranking *ranking
     text_table_end_row(table);
 }
 
-static void append_condition(GString *text, const Summary *summary, guint condition, Covers covers)
+static void append_condition(GString *text, const Summary *summary, guint condition)
 {
+    Covers covers = summary->covers;
     g_autoptr(TextTable) best = text_table_new("llr");
     g_autoptr(TextTable) orders = text_table_new("llr");
     guint rows = 0;
     guint order_rows = 0;
     for (guint i = 0; i < summary->rankings->len; i++) {
-        const Ranking *ranking = &g_array_index(summary->rankings, Ranking, i);
+        const Ranking *ranking = ranking_at(summary, i);
         if (ranking->order[0]->cell->condition != condition)
             continue;
         if (rows++ == 0) {
-            g_autofree char *label =
-                grid_label(summary->grid, ranking->order[0]->cell, LABEL_CONDITION);
+            g_autofree char *label = label_of(summary, ranking->order[0], LABEL_CONDITION);
             text_table_row(best, label, "Best", "Mean", "Ratio", covers ? "Overlaps" : NULL,
                            "Holds", NULL);
             text_table_row(orders, label, "Policies, best first", "Holds", NULL);
@@ -97,16 +97,13 @@ static void append_condition(GString *text, const Summary *summary, guint condit
 
 static void append_rankings(GString *text, const Summary *summary)
 {
-    Covers covers = 0;
-    for (guint i = 0; i < summary->grid->cell_count; i++)
-        covers |= summary->cells[i].covers;
     guint count = summary->grid->condition_count;
     guint shown = MIN(count, MOST_CONDITIONS_SHOWN);
     for (guint i = 0; i < shown; i++)
-        append_condition(text, summary, i ? i * (count - 1) / (shown - 1) : 0, covers);
+        append_condition(text, summary, spread_index(i, shown, count));
 
     g_autoptr(GString) legend = g_string_new("+N: so many other settings are equal.");
-    if (covers)
+    if (summary->covers)
         g_string_append(legend, " Overlaps: how many of the worse settings have an interval that "
                                 "overlaps the best's. Holds: in how many seeds, each taken alone.");
     if (shown < count)
@@ -140,10 +137,9 @@ static void append_fewest_gpus(GString *text, const Summary *summary)
 {
     const Spec *spec = summary->grid->spec;
     const Axis *axis = &spec->axes[summary->gpus_axis];
-    const Contender *baseline = spec->contenders->pdata[spec->baseline];
     guint first_column = axis->count - MIN(axis->count, MOST_GPU_COLUMNS);
     g_autoptr(TextTable) table = text_table_new("lr");
-    text_table_cell(table, "To match %s on", baseline->label);
+    text_table_cell(table, "To match %s on", spec_baseline(spec)->label);
     for (guint i = first_column; i < axis->count; i++)
         text_table_cell(table, "%s", axis->values[i]);
     text_table_end_row(table);

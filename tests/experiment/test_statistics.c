@@ -187,6 +187,23 @@ static void test_fewest_gpus(void)
     csv_rows_find(rows, "policy=fixed gpus=8 baseline_completion_s_p95=100 fewest_gpus=2");
 }
 
+static void test_only_stretching_changes_demand(void)
+{
+    const struct {
+        const char *options;
+        gboolean warns;
+    } cases[] = {{"--load 0.8", TRUE},
+                 {"--grid load=batch,2", TRUE},
+                 {"--load batch", FALSE},
+                 {"--grid load=batch,default", FALSE}};
+    for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text =
+            sweep_output("%s --policies exclusive --grid gpus=2,4 %s --out %s%u", sweep_trace(),
+                         cases[i].options, scratch_path("demand"), i);
+        g_assert_cmpint(g_pattern_match_simple("*faster arrivals*", text), ==, cases[i].warns);
+    }
+}
+
 /* One GPU gives the better p95 only by rejecting the job that needs two. */
 static void test_rejecting_is_no_match(void)
 {
@@ -204,6 +221,8 @@ int main(int argc, char **argv)
     g_test_add_func("/statistics/rankings", test_rankings);
     g_test_add_func("/statistics/no-false-intervals", test_no_false_intervals);
     g_test_add_func("/statistics/fewest-gpus", test_fewest_gpus);
+    g_test_add_func("/statistics/only-stretching-changes-demand",
+                    test_only_stretching_changes_demand);
     g_test_add_func("/statistics/rejecting-is-no-match", test_rejecting_is_no_match);
     g_test_add_func("/statistics/no-bounds-of-zero-width", test_no_bounds_of_zero_width);
     return g_test_run();
