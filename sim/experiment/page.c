@@ -94,7 +94,11 @@ static void add_by_condition(Page *page, const Summary *summary, AddCharts add, 
 
 static void add_charts(Page *page, const Summary *summary)
 {
-    sweep_page_add_curves(page, summary);
+    gboolean has_curves = summary->grid->cell_count > summary->grid->spec->contenders->len;
+    if (has_curves)
+        sweep_page_add_curves(page, summary);
+    else
+        sweep_page_add_policies(page, summary);
     guint rivals = summary->grid->cell_count / summary->grid->condition_count;
     if (rivals > 1) {
         page_begin_trade_offs(page);
@@ -106,7 +110,8 @@ static void add_charts(Page *page, const Summary *summary)
     }
     page_begin_capacity(page);
     add_by_condition(page, summary, page_add_capacity, MOST_BARS);
-    sweep_page_add_other_curves(page, summary);
+    if (has_curves)
+        sweep_page_add_other_curves(page, summary);
 }
 
 static void add_warnings(Page *page, const Summary *summary)

@@ -1,9 +1,9 @@
 /* Each metric of a sweep against each of its axes. A panel is one axis under one choice of the
  * other options, and has a chart for each metric with a curve for each policy. */
-#include "experiment/page_parts.h"
-
-#include <math.h>
 #include <string.h>
+
+#include "experiment/page_parts.h"
+#include "experiment/page_plot.h"
 
 enum { MOST_PANELS_OF_AN_AXIS = 4, MOST_STOPS = 41 };
 
@@ -119,90 +119,40 @@ static char *curve_name(const Panel *panel, guint policy)
     return grid_label(panel->summary->grid, &cell, LABEL_CHOICE);
 }
 
-static Interval interval_of(const CellSummary *cell, const Metric *metric, gboolean as_ratio)
-{
-    return as_ratio ? estimate_of(cell, metric)->ratio : estimate_of(cell, metric)->mean;
-}
-
-static void add_curve(Chart *chart, const Panel *panel, guint policy, const Metric *metric,
-                      gboolean as_ratio, double unit_size)
+static void add_curve(Chart *chart, const Panel *panel, guint policy, const Plot *plot)
 {
     gboolean is_level = cell_at(panel, policy, 0)->cell->values[panel->axis] == NO_VALUE;
     ChartMarks marks = panel->x.names ? CHART_POINTS : CHART_POINTS | CHART_LINE;
     g_autofree char *name = curve_name(panel, policy);
     ChartSeries *series = chart_add_series(chart, name, is_level ? CHART_LEVEL : marks, policy);
     for (guint stop = 0; stop < (is_level ? 1 : panel->stops->len); stop++) {
-        Interval interval = interval_of(cell_at(panel, policy, stop), metric, as_ratio);
-        chart_add_point(series, (ChartPoint){g_array_index(panel->stops, Stop, stop).x,
-                                             interval.value / unit_size, interval.low / unit_size,
-                                             interval.high / unit_size});
+        Interval y = plot_interval(plot, cell_at(panel, policy, stop));
+        chart_add_point(series, (ChartPoint){g_array_index(panel->stops, Stop, stop).x, y.value,
+                                             y.low, y.high});
     }
-}
-
-typedef struct {
-    double least, most; /* NAN where nothing is defined */
-    gboolean has_intervals, has_gaps;
-} Extent;
-
-static void extent_add(Extent *extent, Interval interval)
-{
-    extent->least = fmin(extent->least, interval.value);
-    extent->most = fmax(extent->most, interval.value);
-    extent->has_intervals |= interval.low < interval.high;
-    extent->has_gaps |= isnan(interval.value);
-}
-
-static Extent extent_of(const Panel *panel, const Metric *metric, gboolean as_ratio)
-{
-    Extent extent = {NAN, NAN};
-    for (guint policy = 0; policy < panel->summary->grid->spec->contenders->len; policy++)
-        for (guint stop = 0; stop < panel->stops->len; stop++)
-            extent_add(&extent, interval_of(cell_at(panel, policy, stop), metric, as_ratio));
-    return extent;
-}
-
-static char *caption_for(const Metric *metric, gboolean as_ratio, Extent extent, guint seeds)
-{
-    GString *caption = g_string_new(NULL);
-    if (metric->better != BETTER_NEITHER)
-        g_string_printf(caption, "%s is better. ",
-                        metric->better == BETTER_HIGHER ? "Higher" : "Lower");
-    if (extent.has_intervals)
-        g_string_append_printf(caption, "%s %u seeds, with 95%% intervals.",
-                               as_ratio ? "Geometric means paired over" : "Means of", seeds);
-    else
-        g_string_append(caption, seeds == 1 ? "One seed, so no intervals."
-                                            : "The seeds agree, so there are no intervals.");
-    if (extent.has_gaps)
-        g_string_append(caption, " Undefined values are left out.");
-    return g_string_free(caption, FALSE);
-}
-
-static char *axis_label(const Spec *spec, const Metric *metric, gboolean as_ratio)
-{
-    const Contender *baseline = spec->contenders->pdata[spec->baseline];
-    return g_strjoin(" / ", metric->label, as_ratio ? baseline->label : NULL, NULL);
 }
 
 static void add_chart(Page *page, const Panel *panel, const Metric *metric, gboolean as_ratio)
 {
     const Spec *spec = panel->summary->grid->spec;
-    Extent extent = extent_of(panel, metric, as_ratio);
-    if (!metric_is_shown(metric, extent.most))
+    Plot plot = plot_begin(metric, as_ratio);
+    for (guint policy = 0; policy < spec->contenders->len; policy++)
+        for (guint stop = 0; stop < panel->stops->len; stop++)
+            plot_include(&plot, cell_at(panel, policy, stop));
+    if (!metric_is_shown(metric, plot.most))
         return;
 
-    DisplayUnit unit = as_ratio ? (DisplayUnit){NULL, 1} : page_axis_unit(metric, extent.most);
-    g_autofree char *label = axis_label(spec, metric, as_ratio);
+    g_autofree char *label = plot_label(&plot, spec);
     g_autofree char *title =
         g_strdup_printf("%s%s by %s%s", metric->label, as_ratio ? ", as a ratio," : "",
                         panel->x.label, panel->where);
-    ChartAxis y = {label, unit.name,
-                   .log = extent.least > 0 &&
-                          extent.most > (as_ratio ? LOG_SPAN_OF_RATIOS : LOG_SPAN) * extent.least};
+    double log_span = as_ratio ? LOG_SPAN_OF_RATIOS : LOG_SPAN;
+    ChartAxis y = {label, plot_unit(&plot).name,
+                   .log = plot.least > 0 && plot.most > log_span * plot.least};
     g_autoptr(Chart) chart = chart_new(title, &panel->x, &y);
     for (guint policy = 0; policy < spec->contenders->len; policy++)
-        add_curve(chart, panel, policy, metric, as_ratio, unit.size);
-    g_autofree char *caption = caption_for(metric, as_ratio, extent, spec->seeds);
+        add_curve(chart, panel, policy, &plot);
+    g_autofree char *caption = plot_caption(&plot, spec);
     page_chart(page, chart, caption);
 }
 
@@ -275,40 +225,10 @@ static void add_axis(Page *page, const Summary *summary, guint axis_index,
     g_free(panel.where);
 }
 
-/* With no axis to draw along, each policy gets a row. */
-static void add_policy_chart(Page *page, const Summary *summary, const Metric *metric,
-                             gboolean as_ratio)
-{
-    const Grid *grid = summary->grid;
-    g_auto(GStrv) names = g_new0(char *, grid->cell_count + 1);
-    Extent extent = {NAN, NAN};
-    for (guint i = 0; i < grid->cell_count; i++) {
-        names[i] = grid_label(grid, &grid->cells[i], LABEL_CHOICE);
-        extent_add(&extent, interval_of(&summary->cells[i], metric, as_ratio));
-    }
-    if (isnan(extent.most))
-        return;
-    DisplayUnit unit = as_ratio ? (DisplayUnit){NULL, 1} : page_axis_unit(metric, extent.most);
-    g_autofree char *title = g_strconcat(metric->label, as_ratio ? ", as a ratio" : "", NULL);
-    g_autofree char *label = axis_label(grid->spec, metric, as_ratio);
-    g_autoptr(Chart) chart = chart_new(title, &(ChartAxis){label, unit.name},
-                                       &(ChartAxis){.names = (const char *const *)names});
-    for (guint i = 0; i < grid->cell_count; i++) {
-        Interval interval = interval_of(&summary->cells[i], metric, as_ratio);
-        chart_add_point(chart_add_series(chart, NULL, CHART_POINTS, i),
-                        (ChartPoint){interval.value / unit.size, i,
-                                     .x_low = interval.low / unit.size,
-                                     .x_high = interval.high / unit.size});
-    }
-    g_autofree char *caption = caption_for(metric, as_ratio, extent, grid->spec->seeds);
-    page_chart(page, chart, caption);
-}
-
 void sweep_page_add_other_curves(Page *page, const Summary *summary)
 {
     const Spec *spec = summary->grid->spec;
-    if (summary->grid->cell_count > spec->contenders->len)
-        page_text(page, PAGE_HEADING, "The other metrics");
+    page_text(page, PAGE_HEADING, "The other metrics");
     for (guint a = 0; a < spec->axis_count; a++) {
         if (spec->axes[a].count > 1) {
             g_autofree char *title = g_strconcat("By ", spec->axes[a].key.name, NULL);
@@ -333,15 +253,5 @@ void sweep_page_add_curves(Page *page, const Summary *summary)
                     : "");
             add_axis(page, summary, a, add_leading_metrics);
         }
-    }
-    if (summary->grid->cell_count > spec->contenders->len)
-        return;
-
-    page_text(page, PAGE_HEADING, "By policy");
-    for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++) {
-        if (metric->prominence == SHOWN_AS_VERDICT)
-            add_policy_chart(page, summary, metric, FALSE);
-        if (metric->prominence == SHOWN_AS_VERDICT && spec->contenders->len > 1)
-            add_policy_chart(page, summary, metric, TRUE);
     }
 }

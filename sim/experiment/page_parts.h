@@ -13,6 +13,8 @@ void sweep_page_add_tables(Page *page, const Summary *summary);
 /* The leading metrics against each axis, and all the others. */
 void sweep_page_add_curves(Page *page, const Summary *summary);
 void sweep_page_add_other_curves(Page *page, const Summary *summary);
+/* In place of both, where each policy has one cell. */
+void sweep_page_add_policies(Page *page, const Summary *summary);
 
 static inline gboolean has_bounds(Interval interval)
 {
