@@ -31,9 +31,14 @@ struct PlacementKeys {
     GArray *keys; /* Key */
 };
 
+typedef struct {
+    const App *app; /* NULL until it has a job */
+    guint jobs;
+    GArray *jobs_by_key; /* guint */
+} AppCounts;
+
 struct PlacementCounts {
-    const Catalog *catalog;
-    GArray *jobs; /* guint, by key and then by application */
+    GArray *apps; /* AppCounts, by App.index */
 };
 
 PlacementKeys *placement_keys_new(void)
@@ -88,6 +93,13 @@ guint placement_key(PlacementKeys *keys, const Placement *placement, gboolean of
     return key.index;
 }
 
+static GArray *sorted_keys(const PlacementKeys *keys)
+{
+    GArray *sorted = g_array_copy(keys->keys);
+    g_array_sort(sorted, compare_keys);
+    return sorted;
+}
+
 GPtrArray *placement_keys_add_series(const PlacementKeys *keys, Chart *chart)
 {
     /* Instances darken with size, as in viridis, so that their order survives printing in grey. */
@@ -99,8 +111,7 @@ GPtrArray *placement_keys_add_series(const PlacementKeys *keys, Chart *chart)
         [HOLDS_FULL] = "#c4c4c4", [HOLDS_NOTHING] = "#000000"};
     static const SvgHatch hatches[2][2] = {{HATCH_NONE, HATCH_RISING}, {HATCH_DOTS, HATCH_FALLING}};
 
-    g_autoptr(GArray) sorted = g_array_copy(keys->keys);
-    g_array_sort(sorted, compare_keys);
+    g_autoptr(GArray) sorted = sorted_keys(keys);
     GPtrArray *series = g_ptr_array_new();
     g_ptr_array_set_size(series, (int)sorted->len);
     for (guint i = 0; i < sorted->len; i++) {
@@ -113,41 +124,47 @@ GPtrArray *placement_keys_add_series(const PlacementKeys *keys, Chart *chart)
     return series;
 }
 
-PlacementCounts *placement_counts_new(const Catalog *catalog)
+static void clear_app_counts(gpointer counts)
+{
+    g_clear_pointer(&((AppCounts *)counts)->jobs_by_key, g_array_unref);
+}
+
+PlacementCounts *placement_counts_new(void)
 {
     PlacementCounts *counts = g_new(PlacementCounts, 1);
-    *counts = (PlacementCounts){catalog, g_array_new(FALSE, TRUE, sizeof(guint))};
+    counts->apps = g_array_new(FALSE, TRUE, sizeof(AppCounts));
+    g_array_set_clear_func(counts->apps, clear_app_counts);
     return counts;
 }
 
 void placement_counts_free(PlacementCounts *counts)
 {
-    g_array_unref(counts->jobs);
+    g_array_unref(counts->apps);
     g_free(counts);
 }
 
 void placement_counts_add(PlacementCounts *counts, const App *app, guint key)
 {
-    guint index = key * catalog_app_count(counts->catalog) + app->index;
-    if (index >= counts->jobs->len)
-        g_array_set_size(counts->jobs, index + 1);
-    g_array_index(counts->jobs, guint, index)++;
+    if (app->index >= counts->apps->len)
+        g_array_set_size(counts->apps, app->index + 1);
+    AppCounts *own = &g_array_index(counts->apps, AppCounts, app->index);
+    if (!own->app)
+        *own = (AppCounts){app, 0, g_array_new(FALSE, TRUE, sizeof(guint))};
+    if (key >= own->jobs_by_key->len)
+        g_array_set_size(own->jobs_by_key, key + 1);
+    g_array_index(own->jobs_by_key, guint, key)++;
+    own->jobs++;
 }
-
-typedef struct {
-    const App *app;
-    guint jobs;
-} AppTotal;
 
 static int commonest_first(gconstpointer left, gconstpointer right)
 {
-    const AppTotal *a = left, *b = right;
+    const AppCounts *a = left, *b = right;
     return (a->jobs < b->jobs) - (a->jobs > b->jobs);
 }
 
 static int smallest_first(const void *left, const void *right)
 {
-    const App *a = ((const AppTotal *)left)->app, *b = ((const AppTotal *)right)->app;
+    const App *a = ((const AppCounts *)left)->app, *b = ((const AppCounts *)right)->app;
     return a->mem_gib != b->mem_gib ? (a->mem_gib > b->mem_gib) - (a->mem_gib < b->mem_gib)
                                     : strcmp(a->name, b->name);
 }
@@ -155,35 +172,28 @@ static int smallest_first(const void *left, const void *right)
 /* The applications that have jobs: those to be shown by footprint, and then the rest. */
 static GArray *order_apps(const PlacementCounts *counts)
 {
-    guint app_count = catalog_app_count(counts->catalog);
-    GArray *totals = g_array_new(FALSE, FALSE, sizeof(AppTotal));
-    for (guint app = 0; app < app_count; app++) {
-        AppTotal total = {catalog_app(counts->catalog, app)};
-        for (guint i = app; i < counts->jobs->len; i += app_count)
-            total.jobs += g_array_index(counts->jobs, guint, i);
-        if (total.jobs > 0)
-            g_array_append_val(totals, total);
-    }
+    GArray *totals = g_array_new(FALSE, FALSE, sizeof(AppCounts));
+    for (guint i = 0; i < counts->apps->len; i++)
+        if (g_array_index(counts->apps, AppCounts, i).app)
+            g_array_append_val(totals, g_array_index(counts->apps, AppCounts, i));
     g_array_sort(totals, commonest_first);
     if (totals->len > 0)
-        qsort(totals->data, MIN(totals->len, MOST_APPS_SHOWN), sizeof(AppTotal), smallest_first);
+        qsort(totals->data, MIN(totals->len, MOST_APPS_SHOWN), sizeof(AppCounts), smallest_first);
     return totals;
 }
 
-static void stack_row(Chart *chart, guint row, const PlacementCounts *counts,
-                      const PlacementKeys *keys, const GPtrArray *series, const AppTotal *apps,
-                      guint app_count)
+static void stack_row(Chart *chart, guint row, const PlacementKeys *keys, const GPtrArray *series,
+                      const AppCounts *apps, guint app_count)
 {
     double all_jobs = 0;
     for (guint a = 0; a < app_count; a++)
         all_jobs += apps[a].jobs;
-    g_autoptr(GArray) sorted = g_array_copy(keys->keys);
-    g_array_sort(sorted, compare_keys);
+    g_autoptr(GArray) sorted = sorted_keys(keys);
     for (guint k = 0; k < sorted->len; k++) {
         guint key = g_array_index(sorted, Key, k).index, jobs = 0;
         for (guint a = 0; a < app_count; a++) {
-            guint index = key * catalog_app_count(counts->catalog) + apps[a].app->index;
-            jobs += index < counts->jobs->len ? g_array_index(counts->jobs, guint, index) : 0;
+            const GArray *by_key = apps[a].jobs_by_key;
+            jobs += key < by_key->len ? g_array_index(by_key, guint, key) : 0;
         }
         g_autofree char *label = g_strdup_printf("%u", jobs);
         chart_stack(chart, series->pdata[key], row, 100 * (jobs / all_jobs), label);
@@ -194,7 +204,7 @@ Chart *placement_counts_chart(const PlacementCounts *counts, const PlacementKeys
                               const char *title)
 {
     g_autoptr(GArray) totals = order_apps(counts);
-    const AppTotal *apps = (const AppTotal *)totals->data;
+    const AppCounts *apps = (const AppCounts *)totals->data;
     guint rows = MIN(totals->len, MOST_APPS_SHOWN + 1);
     g_autofree const char **names = g_new0(const char *, rows + 1);
     for (guint row = 0; row < rows; row++)
@@ -206,7 +216,7 @@ Chart *placement_counts_chart(const PlacementCounts *counts, const PlacementKeys
     chart_reach(chart, 100, NAN);
     g_autoptr(GPtrArray) series = placement_keys_add_series(keys, chart);
     for (guint row = 0; row < rows; row++)
-        stack_row(chart, row, counts, keys, series, &apps[row],
+        stack_row(chart, row, keys, series, &apps[row],
                   row < MOST_APPS_SHOWN ? 1 : totals->len - row);
     return chart;
 }

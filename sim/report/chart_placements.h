@@ -1,7 +1,7 @@
 /* Placements as charts show them, and how many jobs of each application got each. */
 #pragma once
 
-#include "model/catalog.h"
+#include "model/app.h"
 #include "model/placement.h"
 #include "report/chart.h"
 
@@ -20,10 +20,10 @@ GPtrArray *placement_keys_add_series(const PlacementKeys *keys, Chart *chart);
 
 typedef struct PlacementCounts PlacementCounts;
 
-/* Borrows `catalog`. */
-PlacementCounts *placement_counts_new(const Catalog *catalog);
+PlacementCounts *placement_counts_new(void);
 void placement_counts_free(PlacementCounts *counts);
 
+/* Borrows `app`. */
 void placement_counts_add(PlacementCounts *counts, const App *app, guint key);
 /* A bar for each of the commonest applications, and one for the rest. */
 Chart *placement_counts_chart(const PlacementCounts *counts, const PlacementKeys *keys,

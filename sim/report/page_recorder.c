@@ -229,7 +229,7 @@ static Observer watch_replay(void *self, const char *policy)
     digest->policy = policy;
     if (report->digests->len < MOST_POLICIES_IN_DETAIL) {
         const Scenario *scenario = report->scenario;
-        digest->placements = placement_counts_new(scenario->catalog);
+        digest->placements = placement_counts_new();
         digest->slices =
             slices_new(cluster_spec_gpu_count(scenario->cluster->spec), report->origin);
     }

@@ -1,6 +1,7 @@
 /* The fixed-size records behind the charts of a replay, against the full data. */
 #include <math.h>
 
+#include "model/catalog.h"
 #include "report/chart_cdf.h"
 #include "report/chart_data.h"
 #include "report/chart_history.h"
@@ -114,7 +115,7 @@ static void test_slices_keep_to_their_budget(void)
 static void test_placement_shares(void)
 {
     g_autoptr(PlacementKeys) keys = placement_keys_new();
-    PlacementCounts *counts = placement_counts_new(catalog);
+    PlacementCounts *counts = placement_counts_new();
     const App *app = catalog_app(catalog, 2);
     placement_counts_add(counts, app, placement_key(keys, NULL, FALSE));
     for (guint i = 0; i < 3; i++)
