@@ -6,9 +6,9 @@ enum { NARROW_PX = 470, WIDE_PX = 960, ROW_PX = 26 };
 
 #define BAR_THICKNESS 0.76 /* of a row */
 
-const char *chart_colour(guint style)
+static const char *colour_of(guint style)
 {
-    /* Okabe and Ito's palette, less its yellow, which is faint on white. */
+    /* Okabe and Ito's palette for colour-blind readers, less its yellow: that is faint on white. */
     static const char *const colours[] = {"#222222", "#e69f00", "#0072b2", "#009e73",
                                           "#d55e00", "#cc79a7", "#56b4e9"};
     return colours[style % G_N_ELEMENTS(colours)];
@@ -82,7 +82,7 @@ ChartSeries *chart_add_series(Chart *chart, const char *name, ChartMarks marks, 
                             .name = keep(chart->texts, name),
                             .marks = marks,
                             .style = style,
-                            .colour = chart_colour(style),
+                            .colour = colour_of(style),
                             .points = g_array_new(FALSE, FALSE, sizeof(ChartPoint)),
                             .blocks = g_array_new(FALSE, FALSE, sizeof(ChartBlock))};
     g_ptr_array_add(chart->series, series);

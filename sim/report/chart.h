@@ -26,8 +26,7 @@ typedef struct {
 typedef enum {
     CHART_POINTS = 1 << 0,
     CHART_LINE = 1 << 1,  /* through the points in the order given */
-    CHART_STEPS = 1 << 2, /* each y holds until the next x, as in a distribution function */
-    CHART_LEVEL = 1 << 3, /* each y and its interval span the chart; x is ignored */
+    CHART_LEVEL = 1 << 2, /* each y and its interval span the chart; x is ignored */
 } ChartMarks;
 
 /* One that cannot be drawn, such as NAN, is left out and breaks the line. */
@@ -73,6 +72,3 @@ void chart_mark_pareto_front(Chart *chart, ChartAim x_aim, ChartAim y_aim);
 
 const char *chart_title(const Chart *chart);
 char *chart_svg(const Chart *chart);
-
-/* Colours that readers with any common colour blindness can tell apart. */
-const char *chart_colour(guint style);

@@ -15,7 +15,7 @@ enum {
     Y_STEP_PX = 30,
 };
 
-#define LINE_MARKS (CHART_LINE | CHART_STEPS | CHART_LEVEL)
+#define LINE_MARKS (CHART_LINE | CHART_LEVEL)
 #define GRID_COLOUR "#e4e4e4"
 #define MARKER_MARGIN 0.05 /* of a range, so that markers at its ends stand clear of the axes */
 

@@ -10,10 +10,12 @@ typedef struct {
     double x, y;
 } Spot;
 
-static gboolean can_show(const ChartFrame *frame, const ChartPoint *point)
-{
-    return chart_scale_can_show(&frame->x, point->x) && chart_scale_can_show(&frame->y, point->y);
-}
+/* A point that can be shown, and where. */
+typedef struct {
+    const ChartPoint *point;
+    Spot spot;
+    gboolean follows_gap; /* it is the first, or the point before it cannot be shown */
+} Placed;
 
 static gboolean is_shifted(const Chart *chart, guint series_index)
 {
@@ -36,10 +38,25 @@ static double shift_px(const Chart *chart, guint series_index)
     return step * (before - (count - 1) / 2.0);
 }
 
-static Spot spot_of(const ChartFrame *frame, guint series_index, const ChartPoint *point)
+/* Of Placed. */
+static GArray *place_points(const ChartFrame *frame, guint series_index)
 {
-    return (Spot){chart_scale_px(&frame->x, point->x) + shift_px(frame->chart, series_index),
-                  chart_scale_px(&frame->y, point->y)};
+    const ChartSeries *series = frame->chart->series->pdata[series_index];
+    double shift = shift_px(frame->chart, series_index);
+    GArray *points = g_array_new(FALSE, FALSE, sizeof(Placed));
+    gboolean follows_gap = TRUE;
+    for (guint i = 0; i < series->points->len; i++) {
+        const ChartPoint *point = chart_point_at(series, i);
+        gboolean shown =
+            chart_scale_can_show(&frame->x, point->x) && chart_scale_can_show(&frame->y, point->y);
+        if (shown) {
+            Spot spot = {chart_scale_px(&frame->x, point->x) + shift,
+                         chart_scale_px(&frame->y, point->y)};
+            g_array_append_vals(points, &(Placed){point, spot, follows_gap}, 1);
+        }
+        follows_gap = !shown;
+    }
+    return points;
 }
 
 static SvgBox box_of(const ChartFrame *frame, const ChartBlock *block)
@@ -92,23 +109,11 @@ static void draw_levels(ChartFrame *frame, const ChartSeries *series)
     }
 }
 
-static void draw_line(ChartFrame *frame, guint series_index)
+static void draw_line(ChartFrame *frame, const ChartSeries *series, const GArray *points)
 {
-    const ChartSeries *series = frame->chart->series->pdata[series_index];
-    gboolean joined = FALSE;
-    Spot last = {0};
-    for (guint i = 0; i < series->points->len; i++) {
-        const ChartPoint *point = chart_point_at(series, i);
-        if (!can_show(frame, point)) {
-            joined = FALSE;
-            continue;
-        }
-        Spot spot = spot_of(frame, series_index, point);
-        if (joined && series->marks & CHART_STEPS && spot.y != last.y)
-            svg_path_to(frame->path, 'L', spot.x, last.y);
-        svg_path_to(frame->path, joined ? 'L' : 'M', spot.x, spot.y);
-        joined = TRUE;
-        last = spot;
+    for (guint i = 0; i < points->len; i++) {
+        const Placed *placed = &g_array_index(points, Placed, i);
+        svg_path_to(frame->path, placed->follows_gap ? 'M' : 'L', placed->spot.x, placed->spot.y);
     }
     if (series->marks & CHART_PARETO_FRONT)
         svg_stroke(frame->svg, frame->path, series->colour, 0.8, "2 3");
@@ -116,14 +121,11 @@ static void draw_line(ChartFrame *frame, guint series_index)
         chart_frame_stroke(frame, series);
 }
 
-static void draw_intervals(ChartFrame *frame, guint series_index)
+static void draw_intervals(ChartFrame *frame, const ChartSeries *series, const GArray *points)
 {
-    const ChartSeries *series = frame->chart->series->pdata[series_index];
-    for (guint i = 0; i < series->points->len; i++) {
-        const ChartPoint *point = chart_point_at(series, i);
-        if (!can_show(frame, point))
-            continue;
-        Spot spot = spot_of(frame, series_index, point);
+    for (guint i = 0; i < points->len; i++) {
+        const ChartPoint *point = g_array_index(points, Placed, i).point;
+        Spot spot = g_array_index(points, Placed, i).spot;
         const double y_ends[] = {point->y_low, point->y_high};
         const double x_ends[] = {point->x_low, point->x_high};
         for (guint end = 0; point->y_low < point->y_high && end < 2; end++) {
@@ -156,14 +158,12 @@ static char *tip_for(const Chart *chart, const ChartSeries *series, const ChartP
 }
 
 /* Adds the room that each takes to `taken`. */
-static void draw_markers(ChartFrame *frame, guint series_index, GArray *taken)
+static void draw_markers(ChartFrame *frame, const ChartSeries *series, const GArray *points,
+                         GArray *taken)
 {
-    const ChartSeries *series = frame->chart->series->pdata[series_index];
-    for (guint i = 0; i < series->points->len; i++) {
-        const ChartPoint *point = chart_point_at(series, i);
-        if (!can_show(frame, point))
-            continue;
-        Spot spot = spot_of(frame, series_index, point);
+    for (guint i = 0; i < points->len; i++) {
+        const ChartPoint *point = g_array_index(points, Placed, i).point;
+        Spot spot = g_array_index(points, Placed, i).spot;
         if (series->marks & CHART_PARETO_FRONT) {
             svg_ring(frame->svg, spot.x, spot.y, series->colour);
             continue;
@@ -215,17 +215,18 @@ static void draw_label(ChartFrame *frame, Spot spot, const char *label, GArray *
     }
 }
 
-static void draw_labels(ChartFrame *frame, GArray *taken)
+static void draw_labels(ChartFrame *frame, const GPtrArray *points_by_series, GArray *taken)
 {
-    const ChartSeries *front = frame->chart->front;
+    const Chart *chart = frame->chart;
     guint tried = 0;
-    for (guint s = 0; s < frame->chart->series->len; s++) {
-        const ChartSeries *series = frame->chart->series->pdata[s];
-        for (guint i = 0; i < series->points->len; i++) {
-            const ChartPoint *point = chart_point_at(series, i);
-            if (point->label && (!front || series == front) && can_show(frame, point) &&
-                tried++ < MOST_LABELS)
-                draw_label(frame, spot_of(frame, s, point), point->label, taken);
+    for (guint s = 0; s < chart->series->len; s++) {
+        if (chart->front && chart->series->pdata[s] != chart->front)
+            continue;
+        const GArray *points = points_by_series->pdata[s];
+        for (guint i = 0; i < points->len; i++) {
+            const Placed *placed = &g_array_index(points, Placed, i);
+            if (placed->point->label && tried++ < MOST_LABELS)
+                draw_label(frame, placed->spot, placed->point->label, taken);
         }
     }
 }
@@ -234,23 +235,27 @@ char *chart_svg(const Chart *chart)
 {
     ChartFrame frame;
     chart_frame_begin(&frame, chart);
+    g_autoptr(GPtrArray) points_by_series =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (guint s = 0; s < chart->series->len; s++) {
         const ChartSeries *series = chart->series->pdata[s];
+        GArray *points = place_points(&frame, s);
+        g_ptr_array_add(points_by_series, points);
         draw_blocks(&frame, series);
         if (series->marks & CHART_LEVEL)
             draw_levels(&frame, series);
         else
-            draw_intervals(&frame, s);
-        if (series->marks & (CHART_LINE | CHART_STEPS | CHART_PARETO_FRONT))
-            draw_line(&frame, s);
+            draw_intervals(&frame, series, points);
+        if (series->marks & (CHART_LINE | CHART_PARETO_FRONT))
+            draw_line(&frame, series, points);
     }
 
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof(SvgBox));
     for (guint s = 0; s < chart->series->len; s++) {
         const ChartSeries *series = chart->series->pdata[s];
         if (series->marks & (CHART_POINTS | CHART_PARETO_FRONT))
-            draw_markers(&frame, s, taken);
+            draw_markers(&frame, series, points_by_series->pdata[s], taken);
     }
-    draw_labels(&frame, taken);
+    draw_labels(&frame, points_by_series, taken);
     return chart_frame_end(&frame);
 }

@@ -112,7 +112,8 @@ static void test_any_data_makes_a_document(void)
     for (guint round = 0; round < 2000; round++) {
         ChartAxis axis = {text, round & 1 ? "s" : text, (round & 2) != 0, (round & 4) != 0};
         g_autoptr(Chart) chart = chart_new(text, &axis, &axis);
-        ChartSeries *series = chart_add_series(chart, text, g_rand_int_range(random, 1, 16), round);
+        ChartMarks marks = g_rand_int_range(random, 1, 2 * CHART_LEVEL);
+        ChartSeries *series = chart_add_series(chart, text, marks, round);
         for (int i = g_rand_int_range(random, 0, 4); i > 0; i--) {
             ChartPoint point = {.label = text};
             double *fields[] = {&point.x,      &point.y,     &point.y_low,
