@@ -7,7 +7,7 @@
 #include "cli/catalog_options.h"
 #include "cli/command.h"
 #include "model/model_file.h"
-#include "report/page_charts.h"
+#include "report/chart_files.h"
 
 typedef struct {
     const char *out, *report, *gpu, *source;

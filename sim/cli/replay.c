@@ -4,26 +4,28 @@
 
 #include "base/error.h"
 #include "plan/snapshot_taker.h"
-#include "report/page_charts.h"
+#include "report/chart_files.h"
 #include "report/progress.h"
 #include "report/recorder.h"
 #include "trial/trial.h"
 
-/* The files come first, in the order of `recorder_types`. */
+/* The files come first, in the order of ReplayRequest.files. */
 static const Setting output_settings[] = {
     {"jobs-out", "F.csv", "Write a row for each job", &setting_text,
-     offsetof(ReplayRequest, files[0])},
+     offsetof(ReplayRequest, files[REPLAY_JOBS])},
     {"timeline-out", "F.json", "Write a timeline that ui.perfetto.dev opens", &setting_text,
-     offsetof(ReplayRequest, files[1])},
+     offsetof(ReplayRequest, files[REPLAY_TIMELINE])},
     {"report", "F.html", "Write a page of charts, and each as an SVG file in F-charts/",
-     &setting_text, offsetof(ReplayRequest, files[2])},
+     &setting_text, offsetof(ReplayRequest, files[REPLAY_PAGE])},
     {"json", NULL, "Print the result as JSON", &setting_flag, offsetof(ReplayRequest, json)},
     {NULL},
 };
 
-/* The page is last, so that its charts are saved only once the other files are safe. */
 static const RecorderType *const recorder_types[REPLAY_FILE_COUNT] = {
-    &jobs_csv_recorder, &timeline_recorder, &page_recorder};
+    [REPLAY_JOBS] = &jobs_csv_recorder,
+    [REPLAY_TIMELINE] = &timeline_recorder,
+    [REPLAY_PAGE] = &page_recorder,
+};
 
 typedef struct {
     GPtrArray *contenders;
@@ -102,7 +104,7 @@ static gboolean open_outputs(Replays *replays, const ReplayRequest *request, GEr
         if (!open_output(&replays->outputs[i], output_settings[i].name, request->files[i], taken,
                          input_count, error))
             return FALSE;
-    return chart_folder_check(request->files[REPLAY_FILE_COUNT - 1], error) &&
+    return chart_folder_check(request->files[REPLAY_PAGE], error) &&
            open_output(&replays->snapshot_output, "snapshot-out", request->snapshot_file, taken,
                        input_count, error);
 }

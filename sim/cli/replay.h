@@ -4,7 +4,8 @@
 #include "cli/command.h"
 #include "trial/options.h"
 
-enum { REPLAY_FILE_COUNT = 3 };
+/* The page is last, so that its charts are saved only once the other files are safe. */
+enum { REPLAY_JOBS, REPLAY_TIMELINE, REPLAY_PAGE, REPLAY_FILE_COUNT };
 
 typedef struct {
     const char *policies; /* --policy or --policies */
@@ -16,7 +17,7 @@ typedef struct {
     Micros snapshot_at;
 } ReplayRequest;
 
-/* `own_settings` is the command's table for ReplayRequest.policies. */
+/* `own_settings` has the options that only this command takes, as fields of `request`. */
 gboolean replay_parse(const Command *command, const Setting *own_settings, char **arguments,
                       ReplayRequest *request, GError **error);
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/version.h"
-#include "report/page_charts.h"
+#include "report/chart_files.h"
 
 static const char head[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"

@@ -39,7 +39,7 @@ void page_end_fold(Page *page);
 
 /* Charts that follow one another stand side by side where they fit. The chart's file is named
  * after its title. `caption` may be NULL. One that would take the page past
- * PAGE_CHARTS_MAX_BYTES is left out, and the page says so. */
+ * PAGE_CHARTS_MAX_BYTES is left out with all that follow, and the page says so. */
 void page_chart(Page *page, const Chart *chart, const char *caption);
 
 /* Writes the page to `output`, for the caller to commit, and saves each chart beside `path`, which

@@ -1,4 +1,4 @@
-#include "report/page_charts.h"
+#include "report/chart_files.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
