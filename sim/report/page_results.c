@@ -3,9 +3,10 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "report/comparison.h"
 #include "report/page_figures.h"
 
-enum { MOST_GROUPS_SHOWN = 20, MOST_REASONS_SHOWN = 5, HASH_DIGITS_SHOWN = 16 };
+enum { MOST_GROUPS_SHOWN = 20, HASH_DIGITS_SHOWN = 16 };
 
 /* Sums taken in another order differ by about this much, which is no reason to name a winner. */
 #define TIE_TOLERANCE 1e-9
@@ -14,16 +15,6 @@ enum { MOST_GROUPS_SHOWN = 20, MOST_REASONS_SHOWN = 5, HASH_DIGITS_SHOWN = 16 };
 static double value_of(const Metric *metric, const Result *result)
 {
     return metric_value(metric, &result->figures);
-}
-
-/* NAN where none is defined. */
-static double extreme_value(const Metric *metric, Better direction, Result *const *results,
-                            guint count)
-{
-    double extreme = NAN;
-    for (guint i = 0; i < count; i++)
-        extreme = fmax(extreme, direction * value_of(metric, results[i]));
-    return direction * extreme;
 }
 
 static gboolean ties(double value, double other)
@@ -48,7 +39,7 @@ static void append_close_rivals(GString *text, const Metric *metric, double best
 static void add_winner(Page *page, const Headline *headline, Result *const *results, guint count)
 {
     const Metric *metric = headline->metric;
-    double best = extreme_value(metric, metric->better, results, count);
+    double best = comparison_extreme(metric, metric->better, results, count);
     double baseline = value_of(metric, results[0]);
     g_autoptr(GString) text = g_string_new(NULL);
     guint winners = 0;
@@ -105,21 +96,19 @@ static void add_warnings(Page *page, Result *const *results, guint count)
     }
 }
 
-static void add_metric_row(Page *page, const Metric *metric, DisplayUnit unit,
-                           Result *const *results, guint count)
+static void add_metric_row(Page *page, const Metric *metric, Result *const *results, guint count)
 {
-    double best = extreme_value(metric, metric->better, results, count);
-    double worst = extreme_value(metric, -metric->better, results, count);
+    DisplayUnit unit = comparison_unit(metric, results, count);
+    double best = comparison_extreme(metric, metric->better, results, count);
+    double worst = comparison_extreme(metric, -metric->better, results, count);
     ShortText best_text = quantity_text(metric, best, unit);
     gboolean ranks = metric->prominence == SHOWN_AS_VERDICT &&
                      !g_str_equal(quantity_text(metric, worst, unit).text, best_text.text);
     page_cell(page, "%s", metric_heading(metric, unit).text);
     for (guint i = 0; i < count; i++) {
-        double value = value_of(metric, results[i]);
-        ShortText ratio = ratio_text(value / value_of(metric, results[0]));
-        ShortText shown = quantity_text(metric, value, unit);
-        const char *detail = metric->unit == UNIT_COUNT ? "" : ratio.text;
-        page_value_cell(page, shown.text, i > 0 ? detail : NULL,
+        ShortText shown = quantity_text(metric, value_of(metric, results[i]), unit);
+        ShortText ratio = ratio_text(comparison_ratio(metric, results[i], results[0]));
+        page_value_cell(page, shown.text, i > 0 ? ratio.text : NULL,
                         ranks && g_str_equal(shown.text, best_text.text));
     }
     page_end_row(page);
@@ -145,27 +134,22 @@ static void add_metrics(Page *page, Result *const *results, guint count)
                   ? "Ratios are to the first policy, and the best of the main metrics are bold. "
                   : "");
     add_policy_head(page, "lrb", "", results, count);
-    for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++) {
-        double largest = extreme_value(metric, BETTER_HIGHER, results, count);
-        if (metric_is_shown(metric, largest))
-            add_metric_row(page, metric, display_unit(metric->unit, largest), results, count);
-    }
+    for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++)
+        if (comparison_shows(metric, results, count))
+            add_metric_row(page, metric, results, count);
 }
 
 static void add_rejections(Page *page, const Result *result)
 {
-    for (guint i = 0; i < MIN(result->rejections->len, MOST_REASONS_SHOWN); i++) {
-        const Rejection *rejection = &g_array_index(result->rejections, Rejection, i);
-        g_autofree char *id = error_excerpt(rejection->first_job);
-        g_autofree char *more = g_strdup_printf(" and %u more", rejection->count - 1);
-        page_text(page, PAGE_ITEM, "%s rejected job %s%s: %s.", result->policy, id,
-                  rejection->count > 1 ? more : "", rejection->reason);
-    }
+    g_auto(GStrv) phrases = rejection_phrases(result);
+    for (char **phrase = phrases; *phrase; phrase++)
+        page_text(page, PAGE_ITEM, "%s rejected %s", result->policy, *phrase);
 }
 
 void page_add_results(Page *page, Result *const *results, guint count)
 {
-    if (count == 1 || extreme_value(METRIC_OF(jobs.completed), BETTER_HIGHER, results, count) == 0)
+    if (count == 1 ||
+        comparison_extreme(METRIC_OF(jobs.completed), BETTER_HIGHER, results, count) == 0)
         add_outcome(page, results[0]);
     else
         for (const Headline *headline = page_headlines; headline->metric; headline++)
@@ -215,8 +199,7 @@ static void add_grouping(Page *page, const char *heading, gsize offset, Result *
         page_text(page, PAGE_PARAGRAPH, "The %d with most jobs, of %u:", MOST_GROUPS_SHOWN,
                   groups->len);
     }
-    DisplayUnit unit = display_unit(
-        UNIT_SECONDS, extreme_value(METRIC_OF(wait_s.mean), BETTER_HIGHER, results, count));
+    DisplayUnit unit = comparison_unit(METRIC_OF(wait_s.mean), results, count);
     add_policy_head(page, "lb", heading, results, count);
     for (guint row = 0; row < MIN(order->len, MOST_GROUPS_SHOWN); row++) {
         guint g = g_array_index(order, guint, row);

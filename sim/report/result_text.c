@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "report/comparison.h"
 #include "report/quantity.h"
 #include "report/text_table.h"
 
@@ -12,7 +13,6 @@ enum {
     COLUMNS_WIDTH = 76, /* what the metrics' labels leave of a line */
     CELL_WIDTH = 13,
     MOST_GROUPS_SHOWN = 15,
-    MOST_REASONS_SHOWN = 5,
 };
 
 void topic_append_to(const char *topic, const char *paragraph, GString *text)
@@ -45,34 +45,15 @@ static void append_params(GString *text, Result *const *results, guint count)
     topic_append_to(count == 1 ? "policy" : "policies", g_string_append_c(list, '.')->str, text);
 }
 
-/* NAN where none is defined. */
-static double largest_value(const Metric *metric, Result *const *results, guint count)
-{
-    double largest = NAN;
-    for (guint i = 0; i < count; i++)
-        largest = fmax(largest, metric_value(metric, &results[i]->figures));
-    return largest;
-}
-
-/* The simulated wait that a real one is to be read against; or NULL for any other metric. */
-static const Metric *simulated_twin(const Metric *metric)
-{
-    const Metric *first = METRIC_OF(recorded_wait_s.mean);
-    gboolean is_real = metric >= first && metric <= METRIC_OF(recorded_wait_s.max);
-    return is_real ? METRIC_OF(wait_s.mean) + (metric - first) : NULL;
-}
-
 static void add_value(TextTable *table, const Metric *metric, DisplayUnit unit,
                       const Result *result, const Result *first)
 {
-    double value = metric_value(metric, &result->figures);
-    ShortText shown = quantity_text(metric, value, unit);
-    gboolean has_ratio = metric->unit != UNIT_COUNT && !simulated_twin(metric);
-    double ratio = has_ratio ? value / metric_value(metric, &first->figures) : NAN;
+    ShortText shown = quantity_text(metric, metric_value(metric, &result->figures), unit);
     if (result == first)
         text_table_cell(table, "%s", shown.text);
     else
-        text_table_cell(table, "%s %6s", shown.text, ratio_text(ratio).text);
+        text_table_cell(table, "%s %6s", shown.text,
+                        ratio_text(comparison_ratio(metric, result, first)).text);
 }
 
 /* Shows results[from] to results[to - 1], in the rows and units that suit all `count` of them. */
@@ -84,12 +65,9 @@ static void append_columns(GString *text, Result *const *results, guint count, g
         text_table_cell(table, "%s", results[i]->policy);
     text_table_end_row(table);
     for (const Metric *metric = metrics; metric < metrics + METRIC_COUNT; metric++) {
-        double largest = largest_value(metric, results, count);
-        if (!metric_is_shown(metric, largest))
+        if (!comparison_shows(metric, results, count))
             continue;
-        const Metric *twin = simulated_twin(metric);
-        DisplayUnit unit =
-            display_unit(metric->unit, twin ? largest_value(twin, results, count) : largest);
+        DisplayUnit unit = comparison_unit(metric, results, count);
         text_table_cell(table, "%s", metric_heading(metric, unit).text);
         for (guint i = from; i < to; i++)
             add_value(table, metric, unit, results[i], results[0]);
@@ -170,14 +148,10 @@ static void add_remark(GArray *remarks, const char *topic, const char *text, con
 
 static void add_rejections(GArray *remarks, const Result *result)
 {
-    for (guint i = 0; i < MIN(result->rejections->len, MOST_REASONS_SHOWN); i++) {
-        const Rejection *rejection = &g_array_index(result->rejections, Rejection, i);
-        g_autofree char *id = error_excerpt(rejection->first_job);
-        g_autofree char *text = rejection->count == 1
-                                    ? g_strdup_printf("Job %s: %s.", id, rejection->reason)
-                                    : g_strdup_printf("Job %s and %u more: %s.", id,
-                                                      rejection->count - 1, rejection->reason);
-        add_remark(remarks, "rejected", text, result);
+    g_auto(GStrv) phrases = rejection_phrases(result);
+    for (char **phrase = phrases; *phrase; phrase++) {
+        **phrase = g_ascii_toupper(**phrase);
+        add_remark(remarks, "rejected", *phrase, result);
     }
 }
 

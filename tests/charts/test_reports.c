@@ -74,6 +74,30 @@ static void test_compare(void)
     expect_in(roomy, "Shortest mean completion time: all are equal, at 10.0 h.");
 }
 
+/* Simulated waits are 0 and 10 h, or none; real ones are 5 d and 10 d. */
+static void test_real_waits_read_against_simulated(void)
+{
+    const char *trace =
+        scratch_file("real.csv", "job_id,submit_s,duration_s,gpus,fixed_time,app,recorded_start_s\n"
+                                 "a,0,36000,1,1,hotspot,432000\n"
+                                 "b,0,36000,1,1,hotspot,864000\n");
+    g_autofree char *page = replay_page("compare", trace, "--gpus 1 --policies exclusive,mps");
+    expect_in(page, ">Wait, mean (h)</td><td class=\"r\">5.00<");
+    expect_in(
+        page,
+        ">Real wait, mean (h)</td><td class=\"r\">180</td><td class=\"b\">180<small></small>");
+}
+
+/* Each size is a reason of its own. */
+static void test_every_rejection_is_counted(void)
+{
+    g_autoptr(GString) trace = g_string_new(HEADER);
+    for (guint gpus = 2; gpus <= 8; gpus++)
+        g_string_append_printf(trace, "%u,0,10,%u,0,hotspot,1,\n", gpus, gpus);
+    g_autofree char *page = replay_page("run", scratch_file("sizes.csv", trace->str), "--gpus 1");
+    expect_in(page, "<li>exclusive rejected 2 more; --jobs-out");
+}
+
 static void test_nothing_completes(void)
 {
     const char *trace = scratch_file("wide.csv", HEADER "<script>,0,10,8,0,hotspot,1,\n");
@@ -127,6 +151,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/reports/run", test_run);
     g_test_add_func("/reports/compare", test_compare);
+    g_test_add_func("/reports/real-waits", test_real_waits_read_against_simulated);
+    g_test_add_func("/reports/every-rejection-is-counted", test_every_rejection_is_counted);
     g_test_add_func("/reports/nothing-completes", test_nothing_completes);
     g_test_add_func("/reports/failed-run-leaves-nothing", test_failed_run_leaves_nothing);
     g_test_add_func("/reports/sweep", test_sweep);
