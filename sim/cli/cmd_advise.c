@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cli/command.h"
 #include "cli/model_query.h"
+#include "model/advice.h"
 #include "report/text_table.h"
 
 typedef struct {
@@ -50,14 +51,12 @@ static Candidate *add_candidate(GArray *candidates, const Query *query, const Pl
     return &g_array_index(candidates, Candidate, candidates->len - 1);
 }
 
-/* Alone on a GPU, an MPS or time-sliced job is the same as `full`, so those are left out. */
+/* Each is named with "+offload" only where it offloads. */
 static void add_default_candidates(GArray *candidates, const Query *query, double alpha)
 {
     Placement placements[PLACEMENT_MAX_DEFAULTS];
-    guint count = placement_defaults(query->gpu, placements);
+    guint count = advice_placements(query->gpu, placements);
     for (guint i = 0; i < count; i++) {
-        if (placement_is_shared(&placements[i]))
-            continue;
         Candidate *candidate = add_candidate(candidates, query, &placements[i], alpha);
         placement_name(&candidate->option.placement, candidate->name);
     }
@@ -76,15 +75,10 @@ static gboolean add_named_candidates(GArray *candidates, const Query *query,
     return TRUE;
 }
 
-/* Ties go to the faster. */
-static int compare_candidates(const void *left, const void *right)
+static int compare_candidates(const void *one, const void *other, void *alpha)
 {
-    const Candidate *one = left, *other = right;
-    if (!one->option.fits || !other->option.fits)
-        return other->option.fits - one->option.fits;
-    if (one->reward != other->reward)
-        return one->reward > other->reward ? -1 : 1;
-    return (other->option.speed > one->option.speed) - (other->option.speed < one->option.speed);
+    return advice_compare(&((const Candidate *)one)->option, &((const Candidate *)other)->option,
+                          *(double *)alpha);
 }
 
 static double waste(const Candidate *candidate)
@@ -208,7 +202,7 @@ static void print_as_text(const Query *query, double alpha, const GArray *candid
 
 static gboolean run_advise(const Command *command, char **arguments, GError **error)
 {
-    AdviseOptions options = {.alpha = 0.1};
+    AdviseOptions options = {.alpha = ADVICE_DEFAULT_ALPHA};
     g_autoptr(Query) query =
         query_parse(command, (SettingGroup){NULL, advise_settings, &options}, arguments, error);
     if (!query)
@@ -220,7 +214,7 @@ static gboolean run_advise(const Command *command, char **arguments, GError **er
         add_default_candidates(candidates, query, options.alpha);
     else if (!add_named_candidates(candidates, query, &options, error))
         return FALSE;
-    g_array_sort(candidates, compare_candidates);
+    g_array_sort_with_data(candidates, compare_candidates, &options.alpha);
     g_autoptr(GArray) reigns = find_reigns(candidates);
     (query->json ? print_as_json : print_as_text)(query, options.alpha, candidates, reigns);
     return TRUE;

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "model/option.h"
+#include "model/advice.h"
 
 static const double FOOTPRINT_MAX_GIB = 1e6;
 
@@ -29,23 +29,16 @@ static gboolean evaluate(Option *option, const GpuModel *gpu, const Workload *wo
     return option_evaluate(option, gpu, &supply, workload, placement, 1, NULL);
 }
 
-/* As `advise` ranks them. */
 static void advise(const Reader *reader, const Workload *workload, Item *item)
 {
     Placement placements[PLACEMENT_MAX_DEFAULTS];
-    guint count = placement_defaults(reader->gpu, placements);
+    guint count = advice_placements(reader->gpu, placements);
     Option best = {0};
-    double best_reward = -1;
     for (guint i = 0; i < count; i++) {
         Option option;
-        if (placement_is_shared(&placements[i]) ||
-            !evaluate(&option, reader->gpu, workload, &placements[i]))
-            continue;
-        double reward = option_reward(&option, reader->alpha);
-        if (reward > best_reward || (reward == best_reward && option.speed > best.speed)) {
+        if (evaluate(&option, reader->gpu, workload, &placements[i]) &&
+            advice_compare(&option, &best, reader->alpha) < 0)
             best = option;
-            best_reward = reward;
-        }
     }
     if (!best.fits)
         return;
