@@ -112,12 +112,17 @@ static const Candidate *find_successor(const GArray *candidates, const Candidate
 
 static GArray *find_reigns(const GArray *candidates)
 {
+    /* Where three tie at one alpha, rounding can give the middle one a range that is not there. */
+    const double rounding = 1e-9;
     GArray *reigns = g_array_new(FALSE, FALSE, sizeof(Reign));
     Reign reign = {0};
     reign.best = find_successor(candidates, NULL, &reign.from);
     while (reign.best) {
         const Candidate *successor = find_successor(candidates, reign.best, &reign.to);
-        g_array_append_val(reigns, reign);
+        if (reign.to > reign.from * (1 + rounding))
+            g_array_append_val(reigns, reign);
+        else
+            reign.to = reign.from;
         reign = (Reign){successor, reign.to};
     }
     return reigns;

@@ -68,6 +68,17 @@ static void test_advise(void)
     g_assert_true(g_pattern_match_simple("*1g.20gb does not fit*0 and up  full*", text->out));
 }
 
+/* Whatever its footprint F, all three tie at an alpha of F / 80, so 2g.40gb is never the best. */
+static void test_no_range_for_a_tie(void)
+{
+    for (guint mem_gib = 1; mem_gib <= 13; mem_gib++) {
+        g_autoptr(cJSON) root =
+            program_json("advise --app wide --gpu-mem-gib %u --json" MODELS, mem_gib);
+        g_assert_cmpstr(json_text_at(root, "best_by_alpha.1.placement"), ==, "full");
+        assert_close(json_real_at(root, "best_by_alpha.1.from_alpha"), mem_gib / 80.0);
+    }
+}
+
 static void test_infinite_reward(void)
 {
     g_autoptr(cJSON) root =
@@ -96,6 +107,7 @@ int main(int argc, char **argv)
     g_test_add_func("/commands/predict", test_predict);
     g_test_add_func("/commands/provenance", test_provenance);
     g_test_add_func("/commands/advise", test_advise);
+    g_test_add_func("/commands/no-range-for-a-tie", test_no_range_for_a_tie);
     g_test_add_func("/commands/infinite-reward", test_infinite_reward);
     g_test_add_func("/commands/refusals", test_refusals);
     return g_test_run();
