@@ -117,6 +117,20 @@ static gboolean read_names(const Table *table, const Catalog *catalog, Row *row,
     return placement_parse(row->gpu, table_text(table, PLACEMENT), &trial->placement, error);
 }
 
+/* Readings with a partner that the fit would take for what they are not. */
+static void drop_mixed_readings(Point *trial)
+{
+    PlacementKind kind = trial->placement.kind;
+    if (!trial->partner)
+        return;
+    /* It counts the partner's work on the SMs that they share. */
+    if (kind == PLACEMENT_MPS || kind == PLACEMENT_TIMESLICE)
+        trial->outcome.occupancy = NAN;
+    /* It is of one instance, but the model gives only the mean of theirs. */
+    if (kind == PLACEMENT_MIG)
+        trial->outcome.bandwidth_util = NAN;
+}
+
 /* Files joined with `cat` have a header more than once. No GPU or placement has a column's name. */
 static gboolean is_header(const Table *table)
 {
@@ -167,6 +181,7 @@ gboolean measurement_rows_read(const char *path, const Catalog *catalog, const G
                               MAX_MEASUREMENT_ROWS);
         if (!read_names(table, catalog, &row, error))
             return fail_within(error, "%s:%u: ", path, row.line);
+        drop_mixed_readings(&row.trial);
         if (!only || row.gpu == only)
             g_array_append_val(rows, row);
     }

@@ -115,6 +115,22 @@ static cJSON *written_models(void)
     return json_read_file(scratch_path("models.json"), NULL);
 }
 
+/* b is far busier than a, and none of that is a's. */
+static void test_readings_with_a_partner(void)
+{
+    cJSON_Delete(calibrate(HEADER ",partner,occupancy,bandwidth_util\n"
+                                  "a,a30,full,10,,0.1,0.1\nb,a30,full,10,,0.6,0.8\n"
+                                  "a,a30,mps,11,b,0.65,\na,a30,timeslice,16,b,0.5,\n"
+                                  "a,a30,2g.12gb,12,b,,0.17\n"));
+    g_autoptr(cJSON) models = written_models();
+    g_assert_cmpfloat(json_real_at(models, "apps.0.parameters.occupancy.value"), ==, 0.1);
+
+    cJSON_Delete(calibrate(HEADER ",partner,occupancy,bandwidth_util\nb,a30,full,10,,0.6,0.8\n"
+                                  "a,a30,2g.12gb,12,b,,0.17\n"));
+    g_autoptr(cJSON) apart = written_models();
+    g_assert_cmpstr(json_text_at(apart, "apps.1.parameters.memory.provenance"), ==, "assumed");
+}
+
 /* 8.1 GiB would fit in the instance, so only timed_by tells it from the part that stayed. */
 static void test_footprints_that_measure_wrote(void)
 {
@@ -257,6 +273,7 @@ int main(int argc, char **argv)
     g_test_add_func("/calibrate/trials-and-readings", test_trials_and_readings);
     g_test_add_func("/calibrate/names-that-look-alike", test_names_that_look_alike);
     g_test_add_func("/calibrate/partners", test_partners);
+    g_test_add_func("/calibrate/readings-with-a-partner", test_readings_with_a_partner);
     g_test_add_func("/calibrate/ways-to-state-offload", test_ways_to_state_offload);
     g_test_add_func("/calibrate/footprints-that-measure-wrote", test_footprints_that_measure_wrote);
     g_test_add_func("/calibrate/readings-that-cannot-be", test_readings_that_cannot_be);
