@@ -5,6 +5,14 @@
 #include "base/error.h"
 #include "model/model_file.h"
 
+/* Whether the copies' MIG instances leave a compute slice and a memory slice for another. */
+static gboolean leaves_a_slice(const Point *point, const GpuModel *gpu)
+{
+    const MigProfile *profile = point->placement.profile;
+    return point->copies * profile->compute_slices < gpu->compute_slices &&
+           point->copies * profile->memory_slices < gpu->memory_slices;
+}
+
 gboolean point_check_setup(const Point *point, const GpuModel *gpu, GError **error)
 {
     const Placement *placement = &point->placement;
@@ -17,6 +25,9 @@ gboolean point_check_setup(const Point *point, const GpuModel *gpu, GError **err
         return fail_input(error, "%u jobs cannot run at once on %s, which takes %u%s", jobs, name,
                           most, placement->profile ? "" : "; share it with mps or timeslice");
     }
+    if (point->partner && placement->kind == PLACEMENT_MIG && !leaves_a_slice(point, gpu))
+        return fail_input(error, "%u x %s leaves no slice for a partner; to share one, add /mps",
+                          point->copies, placement->profile->name);
     if (point->offload_gib > point->mem_gib)
         return fail_input(error, "offload_gib is %g, which is more than the footprint of %g",
                           point->offload_gib, point->mem_gib);

@@ -239,6 +239,7 @@ static void test_refusals(void)
         {HEADER ",copies\na,a30,mps,1,1.5\n", "in.csv:2: copies*whole number"},
         {HEADER ",power_cap_w\na,a30,full,1,900\n", "in.csv:2:*a30 takes 100 to 165 W"},
         {HEADER ",partner\na,a30,mps,1,b\n", "in.csv:2: the partner 'b' has no rows"},
+        {HEADER ",partner\na,a30,4g.24gb,1,nekrs\n", "in.csv:2: 1 x 4g.24gb leaves no slice"},
         {HEADER "\na,a30,1g.6gb+offload,1\n", "in.csv:2: how much did it offload?"},
     };
     const char *out = scratch_path("refused.json");
