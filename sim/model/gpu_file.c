@@ -68,12 +68,6 @@ static gboolean read_starts(const cJSON *object, MigProfile *profile, GError **e
     return profile->starts || fail_input(error, "'starts' is empty");
 }
 
-static gboolean read_rate(const cJSON *object, const char *key, double *rate, GError **error)
-{
-    *rate = NAN;
-    return !json_has(object, key) || json_get_real(object, key, 0.1, 1e6, rate, error);
-}
-
 static gboolean read_profile(const GpuModel *gpu, const cJSON *object, MigProfile *profile,
                              GError **error)
 {
@@ -89,6 +83,7 @@ static gboolean read_profile(const GpuModel *gpu, const cJSON *object, MigProfil
         return fail_input(error, "'name' must be like 2g.24gb");
     profile->name = g_intern_string(name);
     profile->has_media = strpbrk(name, "+-") != NULL;
+    profile->hbm_gib_s = profile->direct_gib_s = NAN;
     const guint most = MIG_MAX_POSITIONS;
     return json_get_count(object, "id", 0, 1000, &profile->driver_id, error) &&
            json_get_count(object, "instances", 1, most, &profile->max_instances, error) &&
@@ -98,8 +93,8 @@ static gboolean read_profile(const GpuModel *gpu, const cJSON *object, MigProfil
            json_get_real(object, "mem_gib", gpu->mig_context_gib + 0.01, gpu->mem_gib,
                          &profile->mem_gib, error) &&
            read_starts(object, profile, error) &&
-           read_rate(object, "hbm_gib_s", &profile->hbm_gib_s, error) &&
-           read_rate(object, "direct_gib_s", &profile->direct_gib_s, error);
+           model_get_optional_real(object, "hbm_gib_s", 0.1, 1e6, &profile->hbm_gib_s, error) &&
+           model_get_optional_real(object, "direct_gib_s", 0.1, 1e6, &profile->direct_gib_s, error);
 }
 
 static int compare_profiles(const void *left, const void *right)

@@ -90,12 +90,6 @@ Outcome point_predict(const Point *point, const App *app, const GpuModel *gpu, G
     };
 }
 
-static gboolean get_optional(const cJSON *object, const char *key, double min, double max,
-                             double *value, GError **error)
-{
-    return !json_has(object, key) || json_get_real(object, key, min, max, value, error);
-}
-
 gboolean point_from_json(Point *point, const cJSON *object, const GpuModel *gpu, GError **error)
 {
     static const char *const keys[] = {"placement",   "copies",  "runtime_s", "power_cap_w",
@@ -113,13 +107,13 @@ gboolean point_from_json(Point *point, const cJSON *object, const GpuModel *gpu,
            (!json_has(object, "trials") ||
             json_get_count(object, "trials", 1, G_MAXUINT, &point->trials, error)) &&
            model_get_note(object, "partner", &point->partner, error) &&
-           get_optional(object, "power_cap_w", 1, 1e5, &point->power_cap_w, error) &&
-           get_optional(object, "offload_gib", 0, 1e6, &point->offload_gib, error) &&
-           get_optional(object, "mem_gib", 0, 1e6, &point->mem_gib, error) &&
+           model_get_optional_real(object, "power_cap_w", 1, 1e5, &point->power_cap_w, error) &&
+           model_get_optional_real(object, "offload_gib", 0, 1e6, &point->offload_gib, error) &&
+           model_get_optional_real(object, "mem_gib", 0, 1e6, &point->mem_gib, error) &&
            json_get_real(object, "runtime_s", 1e-9, 1e9, &outcome->runtime_s, error) &&
-           get_optional(object, "spread", 0, 1e3, &point->spread, error) &&
-           get_optional(object, "power_w", 1, 1e5, &outcome->power_w, error) &&
-           get_optional(object, "occupancy", 0.001, 1, &outcome->occupancy, error) &&
+           model_get_optional_real(object, "spread", 0, 1e3, &point->spread, error) &&
+           model_get_optional_real(object, "power_w", 1, 1e5, &outcome->power_w, error) &&
+           model_get_optional_real(object, "occupancy", 0.001, 1, &outcome->occupancy, error) &&
            point_check_setup(point, gpu, error);
 }
 

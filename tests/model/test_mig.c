@@ -2,16 +2,7 @@
 
 #include <string.h>
 
-#include "model/catalog.h"
-
-static Catalog *catalog;
-
-static const GpuModel *gpu_named(const char *name)
-{
-    const GpuModel *gpu = catalog_find_gpu(catalog, name, NULL);
-    g_assert_nonnull(gpu);
-    return gpu;
-}
+#include "setup.h"
 
 static gboolean is_full(const MigLayout *layout)
 {
@@ -97,6 +88,7 @@ static void expect_legal(const GpuModel *gpu, const MigLayout *layout)
 
 static void test_every_layout_is_legal(void)
 {
+    const Catalog *catalog = test_catalog();
     for (guint g = 0; g < catalog_gpu_count(catalog); g++) {
         g_autoptr(MigGeometry) geometry = mig_geometry_new(catalog_gpu(catalog, g), TRUE);
         for (guint i = 0; i < mig_geometry_size(geometry); i++)
@@ -150,13 +142,10 @@ static void test_choosing_starts(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    catalog = catalog_load((const char *[]){NULL}, NULL);
     g_test_add_func("/mig/layout-counts", test_layout_counts);
     g_test_add_func("/mig/futures-match-a-scan", test_futures_match_a_scan);
     g_test_add_func("/mig/every-layout-is-legal", test_every_layout_is_legal);
     g_test_add_func("/mig/free-slices-are-not-enough", test_free_slices_are_not_enough);
     g_test_add_func("/mig/choosing-starts", test_choosing_starts);
-    int status = g_test_run();
-    catalog_free(catalog);
-    return status;
+    return g_test_run();
 }
