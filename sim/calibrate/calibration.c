@@ -6,8 +6,7 @@
 #include "model/app_file.h"
 #include "model/model_file.h"
 
-/* Mean leave-one-out errors: past the first a model gets a warning, and past the second it is weak.
- */
+/* Mean leave-one-out errors: past the first a model gets a warning; past the second it is weak. */
 static const double poor_error_pct = 15, weak_error_pct = 100;
 /* A board holds its cap only on average, and its sensor is good to a few percent. */
 static const double most_power_over_cap = 1.1;

@@ -13,8 +13,7 @@ typedef struct {
     double doubt; /* set to its spread given the data, over `spread`: 1 where they say nothing */
 } Unknown;
 
-/* An unknown counts as settled where the data weigh more than the prior: they halve its variance.
- */
+/* Whether the data weigh more than the prior: they halve its variance. */
 static inline gboolean unknown_is_settled(const Unknown *unknown)
 {
     return unknown->doubt * unknown->doubt < 0.5;

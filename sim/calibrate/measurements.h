@@ -8,7 +8,7 @@ typedef struct {
     const char *name; /* interned */
     const GpuModel *gpu;
     GArray *points;           /* of Point, in the order of their first rows; never empty */
-    OffloadMechanism offload; /* the first that a row names */
+    OffloadMechanism offload; /* of its first row that offloads to the host; else direct */
     double mem_gib;
     Origin mem_origin;
     double clipped_gib;  /* the reading that `mem_gib` was lowered from; or 0 */

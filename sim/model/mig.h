@@ -4,8 +4,7 @@
  *  - the compute slices add up to no more than the GPU has;
  *  - no profile has more instances than its limit.
  * Layouts are immutable and unique, so they compare by address, and a change is a step from one to
- * another. An instance never moves, so a profile may find no start though enough slices are free.
- */
+ * another. No instance moves, so a profile may find no start though enough slices are free. */
 #pragma once
 
 #include "model/gpu.h"
@@ -44,8 +43,7 @@ guint mig_geometry_size(const MigGeometry *geometry);
 /* A layout's index is above those of the layouts that it contains. */
 const MigLayout *mig_geometry_layout(const MigGeometry *geometry, guint index);
 
-/* Of `starts`, which must be open and not none, the one that leaves most futures; then the lowest.
- */
+/* Of one or more open `starts`, the one that leaves most futures; then the lowest. */
 guint mig_best_start(const MigLayout *layout, const MigProfile *profile, guint starts);
 
 /* layout->with[][] for a start that a user chose: NULL, and the reason, where it is not open. */

@@ -1,4 +1,4 @@
-/* The layout of model files, and the names and notes in them; catalog_load() reads the rest. */
+/* The layout of model files, and the fields that several parts read. */
 #pragma once
 
 #include "base/json.h"

@@ -4,7 +4,6 @@
 
 #include "base/hash.h"
 #include "calibrate/fit.h"
-#include "model/app_file.h"
 #include "model/option.h"
 #include "support/files.h"
 
@@ -42,7 +41,8 @@ static const Setup unseen[] = {
 
 static const struct {
     OffloadMechanism offload;
-    Traits traits; /* host, serial, parallel, memory; two overlaps; cache; watts; heat, overlap */
+    /* Four times; two overlaps; cache; watts; heat, overlap; occupancy; GiB; seconds. */
+    Traits traits;
 } truths[] = {
     {OFFLOAD_DIRECT, {0.05, 0.08, 0.87, 0.55, 0, 1, 0.117, 300, 1, 0, 0.4, 10, 100}},
     {OFFLOAD_DIRECT, {0.3, 0.2, 0.5, 0.4, 0, 1, 0.117, 450, 0.4, 0.5, 0.3, 10, 7}},
