@@ -118,17 +118,15 @@ static cJSON *written_models(void)
 /* b is far busier than a, and none of that is a's. */
 static void test_readings_with_a_partner(void)
 {
-    cJSON_Delete(calibrate(HEADER ",partner,occupancy,bandwidth_util\n"
-                                  "a,a30,full,10,,0.1,0.1\nb,a30,full,10,,0.6,0.8\n"
-                                  "a,a30,mps,11,b,0.65,\na,a30,timeslice,16,b,0.5,\n"
-                                  "a,a30,2g.12gb,12,b,,0.17\n"));
-    g_autoptr(cJSON) models = written_models();
-    g_assert_cmpfloat(json_real_at(models, "apps.0.parameters.occupancy.value"), ==, 0.1);
-
-    cJSON_Delete(calibrate(HEADER ",partner,occupancy,bandwidth_util\nb,a30,full,10,,0.6,0.8\n"
-                                  "a,a30,2g.12gb,12,b,,0.17\n"));
-    g_autoptr(cJSON) apart = written_models();
-    g_assert_cmpstr(json_text_at(apart, "apps.1.parameters.memory.provenance"), ==, "assumed");
+#define PARTNERS                                                                                   \
+    HEADER ",partner,occupancy,bandwidth_util\na,a30,full,10,,0.1,0.1\nb,a30,full,10,,0.6,0.8\n"   \
+           "a,a30,mps,11,b,0.65,\na,a30,timeslice,16,b,0.5,\na,a30,2g.12gb,12,b,,"
+    cJSON_Delete(calibrate(PARTNERS "0.17\n"));
+    g_autoptr(cJSON) with_bandwidth = written_models();
+    g_assert_cmpfloat(json_real_at(with_bandwidth, "apps.0.parameters.occupancy.value"), ==, 0.1);
+    cJSON_Delete(calibrate(PARTNERS "\n"));
+    g_autoptr(cJSON) without = written_models();
+    g_assert_true(cJSON_Compare(with_bandwidth, without, TRUE));
 }
 
 /* 8.1 GiB would fit in the instance, so only timed_by tells it from the part that stayed. */
