@@ -108,6 +108,16 @@ static void describe_models(GString *text, const Scenario *scenario)
                                100 * scenario->options.predict_noise);
 }
 
+/* Said whether or not a policy paid them, since one basis serves all the policies of a scenario. */
+static void describe_overheads(GString *text, const ClusterSpec *cluster)
+{
+    g_string_append_printf(text,
+                           " Assumed times: %g s to make a MIG instance; %g s to save and %g s to "
+                           "load a job that a policy stops or moves.",
+                           micros_to_s(cluster->recut), micros_to_s(cluster->checkpoint),
+                           micros_to_s(cluster->restart));
+}
+
 static void move_paragraph(GString *text, cJSON *basis, const char *topic)
 {
     json_add_text(basis, topic, text->str);
@@ -125,6 +135,7 @@ cJSON *basis_describe(const Scenario *scenario, const Figures *figures)
     describe_jobs(text, scenario, figures);
     move_paragraph(text, basis, "jobs");
     describe_models(text, scenario);
+    describe_overheads(text, scenario->cluster->spec);
     move_paragraph(text, basis, "models");
     return basis;
 }

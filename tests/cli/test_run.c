@@ -149,6 +149,14 @@ static void test_text(void)
         g_assert_cmpuint(strlen(*line), <=, 104);
 }
 
+static void test_assumed_times_are_stated(void)
+{
+    g_autoptr(cJSON) result =
+        program_json("run %s --gpus 2 --policy las --restart-s 2m --json", small_trace());
+    g_assert_nonnull(strstr(json_text_at(result, "basis.models"),
+                            "Assumed times: 0 s to make a MIG instance; 10 s to save and 120 s"));
+}
+
 /* Each refusal must also leave an earlier output as it was. */
 static void assert_refused(const char *trace, const char *options, const char *message)
 {
@@ -246,6 +254,7 @@ int main(int argc, char **argv)
     g_test_add_func("/run/copied-policy-is-the-same", test_copied_policy_is_the_same);
     g_test_add_func("/run/list-policies", test_list_policies);
     g_test_add_func("/run/text", test_text);
+    g_test_add_func("/run/assumed-times-are-stated", test_assumed_times_are_stated);
     g_test_add_func("/run/bad-rows", test_bad_rows);
     g_test_add_func("/run/bad-options", test_bad_options);
     g_test_add_func("/run/output-paths", test_output_paths);
