@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/error.h"
+#include "cli/catalog_options.h"
 #include "plan/snapshot_taker.h"
 #include "report/chart_files.h"
 #include "report/progress.h"
@@ -68,6 +68,7 @@ gboolean replay_parse(const Command *command, const Setting *own_settings, char 
     return TRUE;
 }
 
+/* Ends with NULL. */
 static GPtrArray *input_paths(const ReplayRequest *request, const GPtrArray *contenders)
 {
     GPtrArray *paths = g_ptr_array_new();
@@ -78,20 +79,20 @@ static GPtrArray *input_paths(const ReplayRequest *request, const GPtrArray *con
         if (!contender_is_builtin(contender))
             g_ptr_array_add(paths, contender->name);
     }
+    g_ptr_array_add(paths, NULL);
     return paths;
 }
 
-/* `taken` has the paths of the inputs, and after them those of the outputs opened so far. */
-static gboolean open_output(Output **output, const char *option, const char *path, GPtrArray *taken,
-                            guint input_count, GError **error)
+/* `taken` has the paths of the inputs and of the outputs opened so far. */
+static gboolean open_output(Output **output, const char *name, const char *path, GPtrArray *taken,
+                            GError **error)
 {
     if (!path)
         return TRUE;
-    for (guint i = 0; i < taken->len; i++)
-        if (output_same_file(path, taken->pdata[i]))
-            return fail_input(error, "--%s: %s is %s of this run; choose another path", option,
-                              path, i < input_count ? "an input" : "already an output");
-    g_ptr_array_add(taken, (gpointer)path);
+    g_autofree char *option = g_strconcat("--", name, NULL);
+    if (!check_not_an_input(option, path, (const char *const *)taken->pdata, error))
+        return FALSE;
+    g_ptr_array_insert(taken, 0, (gpointer)path);
     *output = output_open(path, error);
     return *output != NULL;
 }
@@ -99,14 +100,13 @@ static gboolean open_output(Output **output, const char *option, const char *pat
 static gboolean open_outputs(Replays *replays, const ReplayRequest *request, GError **error)
 {
     g_autoptr(GPtrArray) taken = input_paths(request, replays->contenders);
-    guint input_count = taken->len;
     for (guint i = 0; i < REPLAY_FILE_COUNT; i++)
         if (!open_output(&replays->outputs[i], output_settings[i].name, request->files[i], taken,
-                         input_count, error))
+                         error))
             return FALSE;
     return chart_folder_check(request->files[REPLAY_PAGE], error) &&
            open_output(&replays->snapshot_output, "snapshot-out", request->snapshot_file, taken,
-                       input_count, error);
+                       error);
 }
 
 /* The quick checks come before the trace, which may take long to read. */

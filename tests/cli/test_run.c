@@ -218,12 +218,14 @@ static void test_output_paths(void)
     const char *policy = scratch_file("own.lua", "return { about = '', score = function() end }");
     const char *models = scratch_file("models.json", "{}");
     const char *output = scratch_path("out");
-    program_refuses(2, "is an input", "run %s --jobs-out %s", trace, trace);
-    program_refuses(2, "is an input", "run %s --policy %s --jobs-out %s", trace, policy, policy);
-    program_refuses(2, "is an input", "run %s --models %s --timeline-out %s", trace, models,
-                    models);
-    program_refuses(2, "already an output", "run %s --jobs-out %s --timeline-out %s", trace, output,
-                    output);
+    program_refuses(2, "--jobs-out would overwrite *small.csv", "run %s --jobs-out %s", trace,
+                    trace);
+    program_refuses(2, "would overwrite *own.lua", "run %s --policy %s --jobs-out %s", trace,
+                    policy, policy);
+    program_refuses(2, "would overwrite *models.json", "run %s --models %s --timeline-out %s",
+                    trace, models, models);
+    program_refuses(2, "--timeline-out would overwrite */out",
+                    "run %s --jobs-out %s --timeline-out %s", trace, output, output);
     /* The path is refused before the trace is read. */
     program_refuses(2, "/nowhere/jobs.csv: cannot write",
                     "run absent.csv --jobs-out /nowhere/jobs.csv");

@@ -58,7 +58,7 @@ static void refuses_what_cannot_be_planned(void)
     program_refuses(2, "go together", RUN, trace, path);
     program_refuses(2, "only from 20 s to 30 s", RUN "--snapshot-at 1h", trace, path);
     program_refuses(2, "0 GPUs with MIG", RUN "--snapshot-at 25 --gpu v100-32gb", trace, path);
-    program_refuses(2, "is an input", RUN "--snapshot-at 25", trace, trace);
+    program_refuses(2, "--snapshot-out would overwrite", RUN "--snapshot-at 25", trace, trace);
     g_assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
 }
 
