@@ -2,9 +2,11 @@
 
 #include <math.h>
 
+#include "report/quantity.h"
+
 gboolean at_least_as_good(const Metric *metric, double value, double other)
 {
-    return metric->better * (value - other) >= -1e-9 * fabs(other);
+    return metric->better * (value - other) > 0 || values_tie(value, other);
 }
 
 static double mean_of(const CellSummary *cell, const Metric *metric)

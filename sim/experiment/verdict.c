@@ -1,6 +1,5 @@
 #include "experiment/verdict.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "experiment/folder.h"
@@ -16,7 +15,7 @@ static void add_mean(TextTable *table, const Metric *metric, Interval mean, Disp
     double reach = mean.high - mean.value;
     const char *point = strchr(value.text, '.');
     int decimals = point ? (int)strspn(point + 1, G_CSET_DIGITS) : 0;
-    if (reach > 1e-9 * fabs(mean.value))
+    if (reach > 0 && !values_tie(mean.high, mean.value))
         text_table_cell(table, "%s ±%.*f", value.text, decimals, reach / unit.size);
     else
         text_table_cell(table, "%s", value.text);
@@ -24,7 +23,7 @@ static void add_mean(TextTable *table, const Metric *metric, Interval mean, Disp
 
 static void add_ratio(TextTable *table, Interval ratio)
 {
-    if (ratio.high > ratio.low * (1 + 1e-9))
+    if (ratio.high > ratio.low && !values_tie(ratio.high, ratio.low))
         text_table_cell(table, "%s (%.2f-%.2f)", ratio_text(ratio.value).text, ratio.low,
                         ratio.high);
     else

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "report/quantity.h"
+
 enum { NARROW_PX = 470, WIDE_PX = 960, ROW_PX = 26 };
 
 #define BAR_THICKNESS 0.76 /* of a row */
@@ -148,13 +150,16 @@ void chart_mark_pareto_front(Chart *chart, ChartAim x_aim, ChartAim y_aim)
 
     ChartSeries *front = chart_add_series(chart, "Pareto front", (ChartMarks)CHART_PARETO_FRONT, 0);
     chart->front = front;
-    double best_y = -INFINITY;
+    const ChartPoint *last = NULL;
     for (guint i = 0; i < merits->len; i++) {
         const ChartPoint *merit = &g_array_index(merits, ChartPoint, i);
-        if (merit->y > best_y) {
-            best_y = merit->y;
-            chart_add_point(
-                front, (ChartPoint){x_aim * merit->x, y_aim * merit->y, .label = merit->label});
-        }
+        if (last && (merit->y < last->y || values_tie(merit->y, last->y)))
+            continue;
+        /* Only rounding put the last one ahead of this, which beats it. */
+        if (last && values_tie(merit->x, last->x))
+            g_array_set_size(front->points, front->points->len - 1);
+        chart_add_point(front,
+                        (ChartPoint){x_aim * merit->x, y_aim * merit->y, .label = merit->label});
+        last = merit;
     }
 }

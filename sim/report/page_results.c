@@ -8,18 +8,11 @@
 
 enum { MOST_GROUPS_SHOWN = 20, HASH_DIGITS_SHOWN = 16 };
 
-/* Sums taken in another order differ by about this much, which is no reason to name a winner. */
-#define TIE_TOLERANCE 1e-9
 #define CLOSE_PERCENT 1
 
 static double value_of(const Metric *metric, const Result *result)
 {
     return metric_value(metric, &result->figures);
-}
-
-static gboolean ties(double value, double other)
-{
-    return fabs(value - other) <= TIE_TOLERANCE * fabs(other);
 }
 
 /* A win by a hair should not read as a win. */
@@ -29,7 +22,7 @@ static void append_close_rivals(GString *text, const Metric *metric, double best
     guint named = 0;
     for (guint i = 0; i < count; i++) {
         double value = value_of(metric, results[i]);
-        if (!ties(value, best) && 100 * fabs(value - best) <= CLOSE_PERCENT * best)
+        if (!values_tie(value, best) && 100 * fabs(value - best) <= CLOSE_PERCENT * best)
             g_string_append_printf(
                 text, "%s%s",
                 named++ ? ", " : ". Within " G_STRINGIFY(CLOSE_PERCENT) "%: ", results[i]->policy);
@@ -44,14 +37,14 @@ static void add_winner(Page *page, const Headline *headline, Result *const *resu
     g_autoptr(GString) text = g_string_new(NULL);
     guint winners = 0;
     for (guint i = 0; i < count; i++)
-        if (ties(value_of(metric, results[i]), best))
+        if (values_tie(value_of(metric, results[i]), best))
             g_string_append_printf(text, "%s%s", winners++ ? " and " : "", results[i]->policy);
     if (winners == 0)
         return;
     if (winners == count)
         g_string_assign(text, "all are equal");
     g_string_append_printf(text, ", at %s", page_quantity(metric, best).text);
-    if (!ties(baseline, best) && isfinite(best / baseline))
+    if (!values_tie(baseline, best) && isfinite(best / baseline))
         g_string_append_printf(text, " against %s for %s (%s)",
                                page_quantity(metric, baseline).text, results[0]->policy,
                                ratio_text(best / baseline).text);

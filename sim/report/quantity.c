@@ -12,6 +12,11 @@ G_GNUC_PRINTF(1, 2) static ShortText short_text(const char *format, ...)
     return shown;
 }
 
+gboolean values_tie(double value, double other)
+{
+    return fabs(value - other) <= 1e-9 * fabs(other);
+}
+
 ShortText number_text(double value)
 {
     double size = fabs(value);

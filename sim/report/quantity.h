@@ -8,6 +8,10 @@ typedef struct {
     char text[48];
 } ShortText;
 
+/* Sums taken in another order differ in their last digits, which makes neither the better. False
+ * where either is undefined. */
+gboolean values_tie(double value, double other);
+
 /* Three significant digits, or all the whole ones; "-" unless it is finite. */
 ShortText number_text(double value);
 /* `value` in `unit`, without the unit's name. Whole counts have no decimals. */

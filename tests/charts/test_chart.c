@@ -89,6 +89,19 @@ static void test_pareto_front_matches_its_definition(void)
     }
 }
 
+/* The first and the last are ahead only in a sixteenth digit, and far behind on the other axis. */
+static void test_rounding_puts_nothing_on_the_front(void)
+{
+    const ChartPoint points[] = {{1 + 1e-15, 2}, {1, 5}, {0.5, 5 + 1e-15}};
+    g_autoptr(Chart) chart = chart_new("", &(ChartAxis){""}, &(ChartAxis){""});
+    ChartSeries *series = chart_add_series(chart, NULL, CHART_POINTS, 0);
+    for (gsize i = 0; i < G_N_ELEMENTS(points); i++)
+        chart_add_point(series, points[i]);
+    chart_mark_pareto_front(chart, CHART_HIGHER_IS_BETTER, CHART_HIGHER_IS_BETTER);
+    g_assert_cmpuint(chart->front->points->len, ==, 1);
+    g_assert_true(is_on(chart->front, &points[1]));
+}
+
 static void expect_well_formed(const char *svg)
 {
     static const GMarkupParser ignore_all = {NULL};
@@ -143,6 +156,8 @@ int main(int argc, char **argv)
     g_test_add_func("/chart/tiny-ranges-are-not-magnified", test_tiny_ranges_are_not_magnified);
     g_test_add_func("/chart/positions", test_positions);
     g_test_add_func("/chart/pareto-front", test_pareto_front_matches_its_definition);
+    g_test_add_func("/chart/rounding-puts-nothing-on-the-front",
+                    test_rounding_puts_nothing_on_the_front);
     g_test_add_func("/chart/any-data-makes-a-document", test_any_data_makes_a_document);
     g_test_add_func("/chart/long-text-keeps-both-ends", test_long_text_keeps_both_ends);
     return g_test_run();
