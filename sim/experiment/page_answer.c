@@ -40,8 +40,8 @@ static void append_winner(GString *text, const Summary *summary, const Ranking *
     g_string_append_printf(text,
                            " It is best at %u of %u seeds, and its interval overlaps %u of "
                            "the %u others.",
-                           ranking->best_holds, ranking->seeds,
-                           ranking->overlapping + ranking->equal, ranking->rivals);
+                           ranking->best_holds, ranking->seeds, ranking_overlaps(ranking),
+                           ranking->rivals);
 }
 
 typedef struct {
@@ -114,7 +114,7 @@ static void append_winners(GString *text, const Summary *summary, const GPtrArra
         most = fmax(most, best->ratio.value);
         if (has_bounds(best->mean)) {
             varied++;
-            overlapped += ranking->equal + ranking->overlapping > 0;
+            overlapped += ranking_overlaps(ranking) > 0;
             seeds += ranking->seeds;
             holds += ranking->best_holds;
         }
@@ -143,12 +143,13 @@ static void add_tuning(Page *page, const Summary *summary, const GPtrArray *rank
             if (ranking->order[place]->cell->policy != policy)
                 continue;
             g_autofree char *label = label_of(summary, ranking->order[place], LABEL_CHOICE);
-            g_ptr_array_add(labels, g_strchug(g_strdup(label + strlen(contender->label))));
+            g_ptr_array_add(labels,
+                            g_strconcat(label + strlen(contender->label) + strlen(" "),
+                                        ranking->params_tie[policy] ? " (tied)" : "", NULL));
         }
     }
     g_autoptr(GString) text = g_string_new(NULL);
     append_tally(text, labels);
-
     if (text->len > 0)
         page_text(page, PAGE_ITEM, "The best mean for %s is at %s.", contender->label, text->str);
 }
@@ -178,14 +179,18 @@ static void add_range(Page *page, const Summary *summary, const Metric *metric)
     }
     if (!ends[0] || !ends[1])
         return;
+    /* There may be rivals that failed, or have no value. */
+    gboolean has_rivals = summary->grid->cell_count > summary->grid->condition_count;
+    gboolean is_range = ends[0] != ends[1];
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint end = 0; end < (ends[0] == ends[1] ? 1 : 2); end++) {
-        g_autofree char *label = label_of(summary, ends[end], LABEL_CONDITION);
-        if (ends[0] != ends[1])
+    for (guint end = 0; end < (is_range ? 2 : 1); end++) {
+        g_autofree char *label =
+            label_of(summary, ends[end], has_rivals ? LABEL_WHOLE : LABEL_CONDITION);
+        if (is_range)
             g_string_append(text, end ? " up to " : "from ");
         append_estimate(text, summary, ends[end], metric);
-        if (ends[0] != ends[1])
-            g_string_append_printf(text, " at %s", label);
+        if (is_range || has_rivals)
+            g_string_append_printf(text, " %s %s", has_rivals ? "for" : "at", label);
     }
     page_text(page, PAGE_ANSWER, "%s: %s.", metric->label, text->str);
 }

@@ -56,7 +56,7 @@ static void add_ranking_row(Page *page, const Summary *summary, const Ranking *r
     page_value_cell(page, label, rest->str, FALSE);
     add_mean_cell(page, best, ranking->metric);
     add_ratio_cell(page, best, ranking->metric);
-    add_share_cell(page, varies, ranking->overlapping + ranking->equal, ranking->rivals);
+    add_share_cell(page, varies, ranking_overlaps(ranking), ranking->rivals);
     add_share_cell(page, varies, ranking->best_holds, ranking->seeds);
     add_share_cell(page, varies && ranking->policy_count > 1, ranking->order_holds, ranking->seeds);
     page_end_row(page);
@@ -77,9 +77,9 @@ static void add_rankings(Page *page, const Summary *summary)
     page_text(page, PAGE_PARAGRAPH,
               "Policies are ordered by their means, each at its best parameters (the first, where "
               "several are equal). Ratios to the baseline are paired by seed, so they can be sure "
-              "where the means are not. Overlaps "
-              "counts the settings whose intervals meet the best's. The last two columns count the "
-              "seeds at which the best setting, and the whole order, survive.");
+              "where the means are not. Overlaps counts the settings whose intervals meet the "
+              "best's. The last two columns count the seeds at which the best setting, and the "
+              "whole order, survive.");
     guint tables = 0;
     for (guint i = 0; i < MIN(summary->rankings->len, MOST_ROWS); i++) {
         const Ranking *ranking = ranking_at(summary, i);
@@ -112,7 +112,8 @@ static void add_fewest_gpus(Page *page, const Summary *summary)
             page_text(page, PAGE_PARAGRAPH,
                       "The fewest of the sizes tried at which a setting's p95 completion time, "
                       "averaged over seeds, is no longer than the baseline's, with no more jobs "
-                      "rejected.");
+                      "rejected. Nothing matches where either has a failed trial, or completed no "
+                      "job.");
             add_head(page, "llr", (const char *[]){"Setting", "To match", "GPUs needed", NULL});
         }
         g_autofree char *setting = label_of(summary, cell, LABEL_CHOICE);
@@ -122,7 +123,7 @@ static void add_fewest_gpus(Page *page, const Summary *summary)
         page_cell(page, "%s",
                   cell->fewest_gpus
                       ? axis->values[cell->fewest_gpus->cell->values[summary->gpus_axis]]
-                      : "none tried is enough");
+                      : "no match");
         page_end_row(page);
     }
     note_rows_left_out(page, rows, GPUS_FILE);

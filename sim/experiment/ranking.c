@@ -36,10 +36,15 @@ static void order_policies(Ranking *ranking, const GPtrArray *rivals)
         const CellSummary *cell = rivals->pdata[i];
         if (isnan(mean_of(cell, metric)))
             continue;
-        if (count == 0 || order[count - 1]->cell->policy != cell->cell->policy)
+        guint policy = cell->cell->policy;
+        if (count == 0 || order[count - 1]->cell->policy != policy) {
             order[count++] = cell;
-        else if (beats(metric, cell, order[count - 1]))
+        } else if (beats(metric, cell, order[count - 1])) {
             order[count - 1] = cell;
+            ranking->params_tie[policy] = FALSE;
+        } else {
+            ranking->params_tie[policy] |= !beats(metric, order[count - 1], cell);
+        }
     }
     for (guint i = 1; i < count; i++) {
         const CellSummary *cell = order[i];

@@ -44,6 +44,7 @@ typedef struct {
 
     const CellSummary **order; /* each policy at its best parameters; order[0] is the best cell */
     guint policy_count;
+    gboolean params_tie[CONTENDERS_MAX]; /* by policy: other parameters equal those in `order` */
 
     guint seeds;       /* at which every cell has a value */
     guint best_holds;  /* of those, where no cell beats order[0] */
@@ -84,6 +85,12 @@ static inline const CellSummary *summary_of(const Summary *summary, const Cell *
 static inline const Ranking *ranking_at(const Summary *summary, guint index)
 {
     return &g_array_index(summary->rankings, Ranking, index);
+}
+
+/* The rivals that the intervals do not tell from the best. */
+static inline guint ranking_overlaps(const Ranking *ranking)
+{
+    return ranking->equal + ranking->overlapping;
 }
 
 static inline char *label_of(const Summary *summary, const CellSummary *cell, LabelParts parts)

@@ -47,7 +47,7 @@ static void add_ranking(TextTable *table, const Grid *grid, const Ranking *ranki
     add_mean(table, ranking->metric, estimate->mean, unit);
     add_ratio(table, estimate->ratio);
     if (has_intervals) {
-        text_table_cell(table, "%u/%u", ranking->overlapping, ranking->rivals - ranking->equal);
+        text_table_cell(table, "%u/%u", ranking_overlaps(ranking), ranking->rivals);
         text_table_cell(table, "%u/%u", ranking->best_holds, ranking->seeds);
     }
     text_table_end_row(table);
@@ -103,7 +103,7 @@ static void append_rankings(GString *text, const Summary *summary)
 
     g_autoptr(GString) legend = g_string_new("+N: so many other settings are equal.");
     if (summary->covers)
-        g_string_append(legend, " Overlaps: how many of the worse settings have an interval that "
+        g_string_append(legend, " Overlaps: how many of the other settings have an interval that "
                                 "overlaps the best's. Holds: in how many seeds, each taken alone.");
     if (shown < count)
         g_string_append_printf(legend, " These are %u of %u conditions; " RANKINGS_FILE " has all.",

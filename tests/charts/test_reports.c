@@ -136,6 +136,18 @@ static void test_sweep_of_one_policy(void)
     expect_in(page, "One seed, so no intervals.");
 }
 
+/* Two clients are as good as three for two jobs, and one is worse. */
+static void test_sweep_admits_tied_parameters(void)
+{
+    g_autofree char *tied =
+        sweep_page("tied", 0, "--gpus 1 --policies exclusive,mps --grid max_clients=1,2,3");
+    expect_in(tied,
+              "Shortest*<li>The best mean for mps is at max_clients=2 (tied).</li>*Most work");
+    g_autofree char *clear =
+        sweep_page("clear", 0, "--gpus 1 --policies exclusive,mps --grid max_clients=1,2");
+    expect_in(clear, "Shortest*<li>The best mean for mps is at max_clients=2.</li>*Most work");
+}
+
 static void test_sweep_with_failures(void)
 {
     const char *policy =
@@ -143,6 +155,7 @@ static void test_sweep_with_failures(void)
     g_autofree char *options =
         g_strdup_printf("--policies 'exclusive,%s' --gpus 1 --seeds 2", policy);
     g_autofree char *page = sweep_page("failing", 1, options);
+    expect_in(page, "Completion, mean: 15.0 h for exclusive.");
     expect_in(page, "2 of 4 trials failed*fails.lua:1: &lt;script&gt;");
 }
 
@@ -157,6 +170,7 @@ int main(int argc, char **argv)
     g_test_add_func("/reports/failed-run-leaves-nothing", test_failed_run_leaves_nothing);
     g_test_add_func("/reports/sweep", test_sweep);
     g_test_add_func("/reports/sweep-of-one-policy", test_sweep_of_one_policy);
+    g_test_add_func("/reports/sweep-admits-tied-parameters", test_sweep_admits_tied_parameters);
     g_test_add_func("/reports/sweep-with-failures", test_sweep_with_failures);
     return g_test_run();
 }

@@ -138,6 +138,17 @@ static void test_rankings(void)
     g_assert_cmpfloat(csv_real_at(best, "mean"), >, csv_real_at(best->next, "mean"));
 }
 
+/* On 200 GPUs none of the 120 jobs waits, so by that metric the one rival equals the best. */
+static void test_an_equal_rival_overlaps(void)
+{
+    g_autofree char *text =
+        sweep_output("%s --gpus 200 --policies exclusive,mig --seeds 2 --out %s", sweep_trace(),
+                     scratch_path("equal"));
+    g_assert_true(g_regex_match_simple("\\nWait, mean .* all equal .* 1/1 +2/2\\n", text, 0, 0));
+    g_autofree char *page = file_text(scratch_path("equal/report.html"));
+    g_assert_true(g_regex_match_simple(">Wait, mean<.*>1 of 1<.*>2 of 2<", page, 0, 0));
+}
+
 static void assert_no_intervals(const char *folder, const char *options, const char *pattern)
 {
     g_autofree char *text = sweep_output("%s --gpus 4 --policies exclusive,mig %s --out %s",
@@ -219,6 +230,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/statistics/intervals", test_intervals);
     g_test_add_func("/statistics/rankings", test_rankings);
+    g_test_add_func("/statistics/an-equal-rival-overlaps", test_an_equal_rival_overlaps);
     g_test_add_func("/statistics/no-false-intervals", test_no_false_intervals);
     g_test_add_func("/statistics/fewest-gpus", test_fewest_gpus);
     g_test_add_func("/statistics/only-stretching-changes-demand",
