@@ -14,7 +14,6 @@ guint shard_count_in_state(Shard shard, const Experiment *experiment, const Jour
                            TrialState state);
 
 /* Runs the shard's trials that are not done, on `threads` threads or, for 0, on every core that
- * this process may use. A trial's failure goes in the journal; only the journal's own is an error.
- */
+ * this process may use. A trial's failure goes in the journal, and is no error here. */
 gboolean shard_run(Shard shard, const Experiment *experiment, Journal *journal, guint threads,
                    GError **error);

@@ -97,9 +97,9 @@ void chart_add_point(ChartSeries *series, ChartPoint point)
     g_array_append_val(series->points, point);
 }
 
-void chart_reach(Chart *chart, double x, double y)
+void chart_reach_x(Chart *chart, double x)
 {
-    chart_add_point(chart_add_series(chart, NULL, 0, 0), (ChartPoint){x, y});
+    chart_add_point(chart_add_series(chart, NULL, 0, 0), (ChartPoint){x, NAN});
 }
 
 ChartSeries *chart_add_blocks(Chart *chart, const char *name, const char *colour, SvgHatch hatch)

@@ -1,11 +1,5 @@
 /* A chart: two axes and some series, drawn as an SVG document. Ranges, ticks, margins and the
- * legend follow from the data. A chart copies all the text that it is given.
- *
- *     g_autoptr(Chart) chart = chart_new("Speed by slice", &(ChartAxis){"SMs"},
- *                                        &(ChartAxis){"Run time", "s", .from_zero = TRUE});
- *     ChartSeries *measured = chart_add_series(chart, "measured", CHART_POINTS, 1);
- *     chart_add_point(measured, (ChartPoint){16, 41.5, .y_low = 40, .y_high = 43});
- */
+ * legend follow from the data. A chart copies all the text that it is given. */
 #pragma once
 
 #include "report/svg.h"
@@ -50,8 +44,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
 void chart_set_wide(Chart *chart);
 /* The height of each name on the y axis. */
 void chart_set_row_height(Chart *chart, double height_px);
-/* Makes the axes reach this far, so that several charts can share a range. NAN asks nothing. */
-void chart_reach(Chart *chart, double x, double y);
+/* Makes the x axis reach this far, so that several charts can share a range. */
+void chart_reach_x(Chart *chart, double x);
 
 /* Series of one `style` have the same colour, dashes and marker; style 0 is a solid black line. The
  * legend lists those that have a name and something to draw. */

@@ -1,6 +1,5 @@
 #include "report/chart_placements.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -213,7 +212,7 @@ Chart *placement_counts_chart(const PlacementCounts *counts, const PlacementKeys
     Chart *chart = chart_new(title, &(ChartAxis){"Share of its jobs", "%", .from_zero = TRUE},
                              &(ChartAxis){.names = names});
     chart_set_row_height(chart, ROW_PX);
-    chart_reach(chart, 100, NAN);
+    chart_reach_x(chart, 100);
     g_autoptr(GPtrArray) series = placement_keys_add_series(keys, chart);
     for (guint row = 0; row < rows; row++)
         stack_row(chart, row, keys, series, &apps[row],

@@ -26,8 +26,7 @@ void chart_scale_clear(ChartScale *scale);
 gboolean chart_scale_can_show(const ChartScale *scale, double value);
 /* Widens the range to `value`, if it can be shown. */
 void chart_scale_include(ChartScale *scale, double value);
-/* Ends the including. The range grows by the share `margin` at each end that is not pinned to 0.
- */
+/* Ends the including. Each end that is not pinned to 0 moves out by `margin` of the range. */
 void chart_scale_settle(ChartScale *scale, double margin);
 
 /* A value outside the range stands at the nearer end. */

@@ -4,6 +4,10 @@
 
 #include "trial/result.h"
 
+#define THROUGHPUT_NOTE                                                                            \
+    "While the cluster keeps up, throughput is only the rate of arrivals; normalized throughput "  \
+    "is work per busy GPU."
+
 /* The value furthest in `direction`; NAN where none is defined. */
 double comparison_extreme(const Metric *metric, Better direction, Result *const *results,
                           guint count);

@@ -25,39 +25,48 @@ DisplayUnit page_axis_unit(const Metric *metric, double largest)
     return display_unit(metric->unit, metric->unit == UNIT_SECONDS ? 0 : largest);
 }
 
-static DisplayUnit unit_of_entries(const Metric *metric, const PageEntry *entries, guint count)
+/* A metric along one axis of a trade-off. */
+typedef struct {
+    const Metric *metric;
+    DisplayUnit unit;
+} Dimension;
+
+static Dimension dimension_of(const Metric *metric, const PageEntry *entries, guint count)
 {
     double largest = 0;
     for (guint i = 0; i < count; i++)
         largest = fmax(largest, metric_value(metric, &entries[i].value));
-    return page_axis_unit(metric, largest);
+    return (Dimension){metric, page_axis_unit(metric, largest)};
 }
 
-static void add_trade_off(Page *page, const char *title, const Metric *x, const Metric *y,
+static double position(Dimension dimension, const Figures *figures)
+{
+    return metric_value(dimension.metric, figures) / dimension.unit.size;
+}
+
+static void add_trade_off(Page *page, const char *title, Dimension x, Dimension y,
                           const PageEntry *entries, guint count)
 {
-    DisplayUnit x_unit = unit_of_entries(x, entries, count);
-    DisplayUnit y_unit = unit_of_entries(y, entries, count);
-    g_autoptr(Chart) chart =
-        chart_new(title, &(ChartAxis){x->label, x_unit.name}, &(ChartAxis){y->label, y_unit.name});
+    g_autoptr(Chart) chart = chart_new(title, &(ChartAxis){x.metric->label, x.unit.name},
+                                       &(ChartAxis){y.metric->label, y.unit.name});
     ChartSeries *series = NULL;
     for (const PageEntry *entry = entries; entry < entries + count; entry++) {
         if (entry == entries || entry->style != entry[-1].style)
             series = chart_add_series(chart, entry->policy, CHART_POINTS, entry->style);
         chart_add_point(series, (ChartPoint){
-                                    .x = metric_value(x, &entry->value) / x_unit.size,
-                                    .y = metric_value(y, &entry->value) / y_unit.size,
-                                    .x_low = metric_value(x, &entry->low) / x_unit.size,
-                                    .x_high = metric_value(x, &entry->high) / x_unit.size,
-                                    .y_low = metric_value(y, &entry->low) / y_unit.size,
-                                    .y_high = metric_value(y, &entry->high) / y_unit.size,
+                                    .x = position(x, &entry->value),
+                                    .y = position(y, &entry->value),
+                                    .x_low = position(x, &entry->low),
+                                    .x_high = position(x, &entry->high),
+                                    .y_low = position(y, &entry->low),
+                                    .y_high = position(y, &entry->high),
                                     .label = entry->setting,
                                 });
     }
-    chart_mark_pareto_front(chart, (ChartAim)x->better, (ChartAim)y->better);
-    g_autofree char *caption =
-        g_strdup_printf("Better is %s and to the %s.", y->better == BETTER_HIGHER ? "up" : "down",
-                        x->better == BETTER_HIGHER ? "right" : "left");
+    chart_mark_pareto_front(chart, (ChartAim)x.metric->better, (ChartAim)y.metric->better);
+    g_autofree char *caption = g_strdup_printf(
+        "Better is %s and to the %s.", y.metric->better == BETTER_HIGHER ? "up" : "down",
+        x.metric->better == BETTER_HIGHER ? "right" : "left");
     page_chart(page, chart, caption);
 }
 
@@ -85,25 +94,28 @@ void page_add_trade_offs(Page *page, const PageEntry *entries, guint count, cons
     };
     for (gsize i = 0; i < G_N_ELEMENTS(pairs); i++) {
         g_autofree char *title = g_strconcat(pairs[i].title, where, NULL);
-        add_trade_off(page, title, pairs[i].x, pairs[i].y, entries, count);
+        add_trade_off(page, title, dimension_of(pairs[i].x, entries, count),
+                      dimension_of(pairs[i].y, entries, count), entries, count);
     }
 }
 
 /* `used` is the first of the four metrics of a CapacitySplit. */
-static void add_split(Page *page, const char *title, const char *label, const Metric *used,
-                      const PageEntry *entries, guint count)
+static void add_split(Page *page, const char *resource, const Metric *used,
+                      const PageEntry *entries, guint count, const char *where)
 {
     static const struct {
         const char *colour;
         SvgHatch hatch;
     } fills[] = {{"#0072b2"}, {"#e69f00"}, {"#d55e00", HATCH_RISING}, {"#e8e8e8"}};
 
+    g_autofree char *title = g_strdup_printf("Use of %s%s", resource, where);
+    g_autofree char *label = g_strdup_printf("Share of %s over the makespan", resource);
     g_auto(GStrv) names = g_new0(char *, count + 1);
     for (guint i = 0; i < count; i++)
         names[i] = g_strjoin(" ", entries[i].policy, entries[i].setting, NULL);
     g_autoptr(Chart) chart = chart_new(title, &(ChartAxis){label, "%", .from_zero = TRUE},
                                        &(ChartAxis){.names = (const char *const *)names});
-    chart_reach(chart, 100, NAN);
+    chart_reach_x(chart, 100);
     for (gsize part = 0; part < G_N_ELEMENTS(fills); part++) {
         ChartSeries *series =
             chart_add_blocks(chart, used[part].key, fills[part].colour, fills[part].hatch);
@@ -126,11 +138,8 @@ void page_begin_capacity(Page *page)
 
 void page_add_capacity(Page *page, const PageEntry *entries, guint count, const char *where)
 {
-    g_autofree char *sms = g_strconcat("Use of SMs", where, NULL);
-    g_autofree char *memory = g_strconcat("Use of memory", where, NULL);
-    add_split(page, sms, "Share of SMs over the makespan", METRIC_OF(sm.used), entries, count);
-    add_split(page, memory, "Share of memory over the makespan", METRIC_OF(memory.used), entries,
-              count);
+    add_split(page, "SMs", METRIC_OF(sm.used), entries, count, where);
+    add_split(page, "memory", METRIC_OF(memory.used), entries, count, where);
 }
 
 void page_add_basis(Page *page, const cJSON *basis)

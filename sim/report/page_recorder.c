@@ -177,7 +177,7 @@ static void add_slices(Page *page, const Report *report)
         Micros interval = 0;
         g_autoptr(Chart) chart =
             slices_chart(digest->slices, report->keys, title, MOST_SLICE_BLOCKS / count, &interval);
-        chart_reach(chart, micros_to_s(longest_history(report)->now), NAN);
+        chart_reach_x(chart, micros_to_s(longest_history(report)->now));
         g_autofree char *caption =
             g_strdup_printf("A snapshot every %s; --timeline-out has every job.",
                             chart_value_text(micros_to_s(interval), "s").text);

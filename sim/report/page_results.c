@@ -120,9 +120,7 @@ static void add_policy_head(Page *page, const char *alignments, const char *corn
 static void add_metrics(Page *page, Result *const *results, guint count)
 {
     page_text(page, PAGE_HEADING, "Results");
-    page_text(page, PAGE_PARAGRAPH,
-              "%sWhile the cluster keeps up, throughput is only the rate of arrivals; normalized "
-              "throughput is work per busy GPU.",
+    page_text(page, PAGE_PARAGRAPH, "%s" THROUGHPUT_NOTE,
               count > 1
                   ? "Ratios are to the first policy, and the best of the main metrics are bold. "
                   : "");

@@ -190,9 +190,7 @@ char *results_to_text(Result *const *results, guint count)
         append_groups(text, "User", results[0]->by_user);
     } else {
         g_autofree char *legend =
-            g_strdup_printf("Ratios are to %s. While the cluster keeps up, throughput is only the "
-                            "rate of arrivals; normalized throughput is work per busy GPU.",
-                            results[0]->policy);
+            g_strdup_printf("Ratios are to %s. " THROUGHPUT_NOTE, results[0]->policy);
         text_append_wrapped(g_string_append_c(text, '\n'), "", legend);
     }
     append_remarks(text, results, count);
