@@ -1,13 +1,11 @@
 /* The fixed-size records behind the charts of a replay, against the full data. */
 #include <math.h>
 
-#include "model/catalog.h"
 #include "report/chart_cdf.h"
 #include "report/chart_data.h"
 #include "report/chart_history.h"
 #include "report/chart_slices.h"
-
-static Catalog *catalog;
+#include "support/replay.h"
 
 static void test_cdf_is_exact_at_its_thresholds(void)
 {
@@ -62,7 +60,7 @@ static const GArray *blocks_named(const Chart *chart, const char *name)
 static void run_on(Slices *slices, PlacementKeys *keys, guint gpu, const char *text, guint start,
                    Micros from_s, Micros to_s)
 {
-    const GpuModel *model = catalog_find_gpu(catalog, "gh200-96gb", NULL);
+    const GpuModel *model = test_gpu("gh200-96gb");
     Placement placement;
     g_assert_true(placement_parse(model, text, &placement, NULL));
     Segment segment = {
@@ -116,7 +114,7 @@ static void test_placement_shares(void)
 {
     g_autoptr(PlacementKeys) keys = placement_keys_new();
     PlacementCounts *counts = placement_counts_new();
-    const App *app = catalog_app(catalog, 2);
+    const App *app = catalog_app(test_catalog(), 2);
     placement_counts_add(counts, app, placement_key(keys, NULL, FALSE));
     for (guint i = 0; i < 3; i++)
         placement_counts_add(counts, app, placement_key(keys, &(Placement){PLACEMENT_FULL}, FALSE));
@@ -133,13 +131,10 @@ static void test_placement_shares(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    catalog = catalog_load((const char *[]){NULL}, NULL);
     g_test_add_func("/digests/cdf-is-exact", test_cdf_is_exact_at_its_thresholds);
     g_test_add_func("/digests/history-keeps-means", test_history_keeps_means);
     g_test_add_func("/digests/slices-stand-where-they-ran", test_slices_stand_where_they_ran);
     g_test_add_func("/digests/slices-keep-to-their-budget", test_slices_keep_to_their_budget);
     g_test_add_func("/digests/placement-shares", test_placement_shares);
-    int status = g_test_run();
-    catalog_free(catalog);
-    return status;
+    return g_test_run();
 }

@@ -141,8 +141,7 @@ static void test_text(void)
         "*\nRejected  Job huge: *64*",
     };
     for (guint i = 0; i < G_N_ELEMENTS(expected); i++)
-        if (!g_pattern_match_simple(expected[i], run->out))
-            g_error("no %s in:\n%s", expected[i], run->out);
+        assert_matches(run->out, expected[i]);
     g_assert_null(strstr(run->out, "e+"));
     g_auto(GStrv) lines = g_strsplit(run->out, "\n", -1);
     for (char **line = lines; *line; line++)

@@ -2,7 +2,6 @@
 #include "base/version.h"
 #include "support/files.h"
 #include "support/shell.h"
-#include "support/sweeps.h"
 
 /* Installs the program under test as it is, and builds nothing. */
 #define MAKE                                                                                       \

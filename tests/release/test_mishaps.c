@@ -7,7 +7,6 @@
 
 #include "support/files.h"
 #include "support/shell.h"
-#include "support/sweeps.h"
 
 #define TRACE "$ROOT/tests/trace/samples/native.csv"
 

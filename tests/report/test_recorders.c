@@ -31,8 +31,7 @@ static void test_job_rows(void)
         "300,,0,0,0,0,0\n"
         "'=1+1,nekrs,completed,1,1,11.000001,2,full,,0,*,exclusive,,0.5,10.000001,,0,0,0,0,0\n"
         "</script>,nekrs,rejected,2,,,,,,,,exclusive,a\\b,9,10,*9*,,,,,\n";
-    if (!g_pattern_match_simple(expected, text))
-        g_error("unexpected rows:\n%s", text);
+    assert_matches(text, expected);
     g_autoptr(cJSON) rows = csv_rows_read(path);
     g_assert_cmpint(cJSON_GetArraySize(rows), ==, 3);
 }

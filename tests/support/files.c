@@ -17,7 +17,7 @@ static void remove_scratch_folder(void)
     nftw(scratch_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
-static const char *interned_path(const char *folder, const char *name)
+const char *path_within(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return g_intern_string(path);
@@ -30,7 +30,7 @@ const char *scratch_path(const char *name)
         g_assert_nonnull(scratch_folder);
         atexit(remove_scratch_folder);
     }
-    return interned_path(scratch_folder, name);
+    return path_within(scratch_folder, name);
 }
 
 const char *scratch_file(const char *name, const char *text)
@@ -53,7 +53,7 @@ const char *outside_data(const char *name)
 {
     const char *folder = g_getenv("SLICESIM_DATA");
     if (folder)
-        return interned_path(folder, name);
+        return path_within(folder, name);
     g_test_skip("SLICESIM_DATA is not set");
     return NULL;
 }

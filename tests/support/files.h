@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+const char *path_within(const char *folder, const char *name);
+
 /* A path in a folder that is removed when the test program ends. */
 const char *scratch_path(const char *name);
 /* The same, with `text` written there. */

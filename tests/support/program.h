@@ -19,6 +19,10 @@ cJSON *program_json(const char *format, ...) G_GNUC_PRINTF(1, 2);
  * in which '*' stands for any text. */
 void program_refuses(int status, const char *message, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* In `pattern`, '*' stands for any text. A failure shows both. */
+#define assert_matches(text, pattern)                                                              \
+    g_assert_cmpstr(g_pattern_match_simple(pattern, text) ? (pattern) : (text), ==, pattern)
+
 /* `path` is like "results.0.wait_s.mean". Asserts that it is there. */
 const cJSON *json_at(const cJSON *root, const char *path);
 double json_real_at(const cJSON *root, const char *path);

@@ -88,17 +88,16 @@ static void record_end(void *self, const Job *job, const JobOutcome *outcome)
     fate->lost = outcome->lost;
 }
 
-gboolean case_try(Case *test, GError **error)
+void case_run(Case *test)
 {
-    g_autoptr(PolicyScript) script = policy_script_load(test->policy, error);
-    if (!script)
-        return FALSE;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(PolicyScript) script = policy_script_load(test->policy, &error);
+    g_assert_no_error(error);
     g_autoptr(cJSON) params =
-        policy_script_bind(script, (const char *[]){test->assignment, NULL}, error);
-    g_autoptr(Policy) policy =
-        params ? lua_policy_new(script, params, test->cluster, 1, error) : NULL;
-    if (!policy)
-        return FALSE;
+        policy_script_bind(script, (const char *[]){test->assignment, NULL}, &error);
+    g_assert_no_error(error);
+    g_autoptr(Policy) policy = lua_policy_new(script, params, test->cluster, 1, &error);
+    g_assert_no_error(error);
 
     g_array_set_size(g_array_set_size(test->fates, 0), test->jobs->len);
     Observer observer = {.segment_ended = record_segment, .job_ended = record_end, .self = test};
@@ -113,13 +112,7 @@ gboolean case_try(Case *test, GError **error)
         .observers = &observer,
         .observer_count = 1,
     };
-    return engine_run(&replay, &test->totals, error);
-}
-
-void case_run(Case *test)
-{
-    g_autoptr(GError) error = NULL;
-    case_try(test, &error);
+    engine_run(&replay, &test->totals, &error);
     g_assert_no_error(error);
 }
 

@@ -41,7 +41,6 @@ Job *case_add_job(Case *test, const char *app, double submit_s, double duration_
 NodeGroup *case_group(const Case *test, guint index);
 
 /* With --check on, unless the case skips it. */
-gboolean case_try(Case *test, GError **error);
 void case_run(Case *test);
 
 const Fate *case_fate(const Case *test, guint job);

@@ -11,12 +11,6 @@ const char *sweep_trace(void)
     return scratch_file("sweep.csv", text->str);
 }
 
-const char *path_within(const char *folder, const char *name)
-{
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    return g_intern_string(path);
-}
-
 void assert_same_tables(const char *folder, const char *other_folder)
 {
     const char *names[] = {"trials.csv", "summary.csv", "rankings.csv"};

@@ -9,13 +9,7 @@ const char *sweep_trace(void);
 /* Asserts that two folders have the same trials.csv, summary.csv and rankings.csv. */
 void assert_same_tables(const char *folder, const char *other_folder);
 
-/* The interned path of a file in a folder. */
-const char *path_within(const char *folder, const char *name);
-
 /* Runs `sweep` with these arguments, asserts that it succeeds with nothing on standard error, and
  * returns its standard output. */
 char *sweep_output(const char *format, ...) G_GNUC_PRINTF(1, 2);
 #define sweep_succeeds(...) g_free(sweep_output(__VA_ARGS__))
-
-#define assert_matches(text, pattern)                                                              \
-    g_assert_cmpstr(g_pattern_match_simple(pattern, text) ? (pattern) : (text), ==, pattern)

@@ -9,9 +9,7 @@ static const TraceReadOptions no_options;
 
 static const char *saved(const char *text)
 {
-    const char *path = scratch_path("jobs.csv");
-    g_assert_true(g_file_set_contents(path, text, -1, NULL));
-    return path;
+    return scratch_file("jobs.csv", text);
 }
 
 Trace *trace_of_file(const char *path, const TraceReadOptions *options)
