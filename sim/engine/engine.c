@@ -26,7 +26,7 @@ static void engine_init(Engine *engine, const Replay *replay, Micros first_submi
         .claim_classes = claim_classes_new(),
         .predictions = prediction_cache_new(),
         .finished = g_ptr_array_new(),
-        .candidates = g_ptr_array_new(),
+        .candidates = g_array_new(FALSE, FALSE, sizeof(Waiter)),
         .stopped = g_ptr_array_new(),
         .power = amount_of(cluster_spec_idle_w(replay->cluster)),
         .totals = {.from = MAX(first_submit, replay->score_from), .to = replay->score_to},
@@ -68,7 +68,7 @@ static void engine_clear(Engine *engine)
     prediction_cache_free(engine->predictions);
     g_ptr_array_unref(engine->claim_classes);
     g_ptr_array_unref(engine->finished);
-    g_ptr_array_unref(engine->candidates);
+    g_array_unref(engine->candidates);
     g_ptr_array_unref(engine->stopped);
     g_free(engine->chosen_gpus);
 }
@@ -192,7 +192,7 @@ static Micros next_instant(const Engine *engine, const Clock *clock)
 
 static gboolean fail_stuck(const Engine *engine, GError **error)
 {
-    const Task *task = engine->queue.first;
+    const Task *task = engine->queue.first.task;
     if (!task)
         task = engine->cluster.gpus[engine->phase_ends.entries[0].id].tenants;
     g_autofree char *id = error_excerpt(task->job.id);

@@ -203,5 +203,5 @@ Task *query_tenants(const Engine *engine, guint gpu)
 
 Task *query_waiting(const Engine *engine, const Task *after)
 {
-    return after ? wait_queue_next(&engine->queue, after) : engine->queue.first;
+    return after ? wait_queue_next(&engine->queue, after) : engine->queue.first.task;
 }

@@ -1,7 +1,6 @@
 #include "engine/scheduler.h"
 
 #include "engine/siting.h"
-#include "engine/task_tree.h"
 #include "engine/tenancy.h"
 
 static gboolean is_held_back(const Engine *engine, const Shape *shape)
@@ -66,7 +65,7 @@ static gboolean lane_has_room(Engine *engine, const Lane *lane)
 
 static gboolean lane_has_room_now(Engine *engine, const Lane *lane)
 {
-    if (!lane->tasks || (lane->only_shape && is_held_back(engine, lane->only_shape)))
+    if (lane->tasks.count == 0 || (lane->only_shape && is_held_back(engine, lane->only_shape)))
         return FALSE;
     gboolean stood = engine->reservation.stands;
     engine->reservation.stands = FALSE;
@@ -76,11 +75,11 @@ static gboolean lane_has_room_now(Engine *engine, const Lane *lane)
 }
 
 /* The first task after `after` that might start, in a lane that has room now. */
-static Task *next_candidate(Engine *engine, const Lane *lane, const Task *after)
+static Waiter next_candidate(Engine *engine, const Lane *lane, Turn after)
 {
     const Reservation *reservation = &engine->reservation;
     gboolean only_short_ones = reservation->stands && !lane_has_room(engine, lane);
-    return task_tree_next(lane->tasks, after,
+    return task_tree_next(&lane->tasks, after,
                           only_short_ones ? reservation->time - engine->now : MICROS_NEVER);
 }
 
@@ -99,7 +98,7 @@ static guint gather_candidates(Engine *engine, const Task *first, Wish wish)
 {
     const GPtrArray *lanes = engine->queue.occupied;
     if (engine->candidates->len < lanes->len)
-        g_ptr_array_set_size(engine->candidates, (gint)lanes->len);
+        g_array_set_size(engine->candidates, lanes->len);
     guint count = 0;
     for (guint i = 0; i < lanes->len; i++) {
         const Lane *lane = lanes->pdata[i];
@@ -111,18 +110,18 @@ static guint gather_candidates(Engine *engine, const Task *first, Wish wish)
             if (waits_only_for_power(engine))
                 return 0;
         }
-        Task *candidate = next_candidate(engine, lane, first);
-        if (candidate)
-            engine->candidates->pdata[count++] = candidate;
+        Waiter candidate = next_candidate(engine, lane, first->turn);
+        if (candidate.task)
+            g_array_index(engine->candidates, Waiter, count++) = candidate;
     }
     return count;
 }
 
-static guint earliest_of(Task *const *tasks, guint count)
+static guint earliest_of(const Waiter *waiters, guint count)
 {
     guint earliest = 0;
     for (guint i = 1; i < count; i++)
-        if (task_precedes(tasks[i], tasks[earliest]))
+        if (turn_precedes(waiters[i].turn, waiters[earliest].turn))
             earliest = i;
     return earliest;
 }
@@ -132,16 +131,17 @@ static guint earliest_of(Task *const *tasks, guint count)
 static gboolean look_past(Engine *engine, const Task *first, Wish wish, GError **error)
 {
     guint count = gather_candidates(engine, first, wish);
-    Task **candidates = (Task **)engine->candidates->pdata;
+    Waiter *candidates = &g_array_index(engine->candidates, Waiter, 0);
     while (count > 0 && engine->refusals < engine->policy->max_refusals) {
         guint at = earliest_of(candidates, count);
-        Task *task = candidates[at];
+        Task *task = candidates[at].task;
+        task_prefetch(task);
         const Lane *lane = task->lane;
         if (!is_held_back(engine, task->shape) && !try_to_start(engine, task, &(Wish){0}, error))
             return FALSE;
-        candidates[at] =
-            lane_has_room_now(engine, lane) ? next_candidate(engine, lane, task) : NULL;
-        if (!candidates[at])
+        candidates[at] = lane_has_room_now(engine, lane) ? next_candidate(engine, lane, task->turn)
+                                                         : (Waiter){0};
+        if (!candidates[at].task)
             candidates[at] = candidates[--count];
     }
     return TRUE;
@@ -154,7 +154,7 @@ gboolean scheduler_pass(Engine *engine, GError **error)
     Task *first = NULL;
     Wish wish = {0};
     do {
-        first = engine->queue.first;
+        first = engine->queue.first.task;
         if (!first)
             return TRUE;
         if (!try_to_start(engine, first, &wish, error))

@@ -36,7 +36,8 @@ struct Engine {
 
     /* Room to work in. */
     guint *chosen_gpus;
-    GPtrArray *candidates, *stopped;
+    GArray *candidates; /* Waiter */
+    GPtrArray *stopped;
 
     Amount power; /* of all GPUs now */
     Totals totals;

@@ -62,15 +62,17 @@ typedef struct {
     guint space;
 } Spot;
 
+/* A place in the queue. Lower goes first, then earlier arrivals. */
+typedef struct {
+    double priority;
+    guint job_index;
+} Turn;
+
 struct Task {
-    /* In its lane's tree, while it waits. First, so that a walk of the tree reads one cache line.
-     */
-    Task *left, *right;
-    double priority; /* lower goes first */
-    guint index;     /* the job's */
     TaskState state;
-    Micros shortest_stay;  /* by its estimate, on its fastest choice */
-    Micros least_of_stays; /* over its subtree */
+
+    /* While it waits. */
+    Turn turn;
     Lane *lane;
 
     Shape *shape;
@@ -125,8 +127,15 @@ static inline Micros task_estimate(const Task *task)
     return task->job.estimate == MICROS_NONE ? task->job.duration : task->job.estimate;
 }
 
-static inline gboolean task_precedes(const Task *task, const Task *other)
+/* A task that has waited long is in no cache, and its lines come sooner together than in turn. */
+static inline void task_prefetch(const Task *task)
 {
-    return task->priority != other->priority ? task->priority < other->priority
-                                             : task->index < other->index;
+    for (gsize offset = 0; offset < sizeof *task; offset += 64)
+        __builtin_prefetch((const char *)task + offset);
+}
+
+static inline gboolean turn_precedes(Turn turn, Turn other)
+{
+    return turn.priority != other.priority ? turn.priority < other.priority
+                                           : turn.job_index < other.job_index;
 }

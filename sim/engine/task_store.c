@@ -37,7 +37,6 @@ Task *task_store_take(TaskStore *store, const Job *job)
     /* The other fields are set on joining the queue or taking a spot, and clearing them all is
      * slow. */
     task->job = *job;
-    task->index = job->index;
     task->state = TASK_WAITING;
     task->speed = task->throttled_share = task->work_us = task->integrated_work_us = 0;
     task->first_start = MICROS_NONE;

@@ -1,79 +1,178 @@
+/* Nodes are split when full and freed when empty, but never merged: at worst a task has a leaf to
+ * itself, and the height stays that of the longest queue so far. */
 #include "engine/task_tree.h"
 
-#include "base/hash.h"
+#include <string.h>
 
-/* Random, so the tree is about 2 ln n deep and recursion is safe. */
-static guint64 weight_of(const Task *task)
+enum { NODE_SLOTS = 16 };
+
+typedef struct TaskTreeNode TreeNode;
+
+/* In a leaf, a task. In a branch, a child with the first turn and the least stay below it. */
+typedef struct {
+    Turn turn;
+    Micros stay;
+    union {
+        Task *task;
+        TreeNode *child;
+    };
+} Slot;
+
+struct TaskTreeNode {
+    guint count;
+    gboolean is_branch;
+    Slot slots[NODE_SLOTS];
+};
+
+static TreeNode *node_new(gboolean is_branch)
 {
-    return hash_mix(task->index);
+    TreeNode *node = g_new(TreeNode, 1);
+    node->count = 0;
+    node->is_branch = is_branch;
+    return node;
 }
 
-static Task *recount(Task *task)
+static void node_free(TreeNode *node)
 {
-    Micros least = task->shortest_stay;
-    if (task->left)
-        least = MIN(least, task->left->least_of_stays);
-    if (task->right)
-        least = MIN(least, task->right->least_of_stays);
-    task->least_of_stays = least;
-    return task;
+    for (guint i = 0; node->is_branch && i < node->count; i++)
+        node_free(node->slots[i].child);
+    g_free(node);
 }
 
-static void split(Task *root, const Task *pivot, Task **before, Task **after)
+void task_tree_clear(TaskTree *tree)
 {
-    if (!root) {
-        *before = *after = NULL;
-    } else if (task_precedes(root, pivot)) {
-        split(root->right, pivot, &root->right, after);
-        *before = recount(root);
-    } else {
-        split(root->left, pivot, before, &root->left);
-        *after = recount(root);
+    g_clear_pointer(&tree->root, node_free);
+    tree->count = 0;
+}
+
+/* No stay in `node` is below `bound`, so the search ends at one that equals it. */
+static Slot slot_for(TreeNode *node, Micros bound)
+{
+    Slot slot = {node->slots[0].turn, node->slots[0].stay, .child = node};
+    for (guint i = 1; i < node->count && slot.stay > bound; i++)
+        slot.stay = MIN(slot.stay, node->slots[i].stay);
+    return slot;
+}
+
+/* How many slots have a turn no later than this. Arrivals mostly go last. */
+static guint slots_up_to(const TreeNode *node, Turn turn)
+{
+    if (node->count == 0 || !turn_precedes(turn, node->slots[node->count - 1].turn))
+        return node->count;
+    guint count = 0;
+    while (!turn_precedes(turn, node->slots[count].turn))
+        count++;
+    return count;
+}
+
+/* Returns the node that was split off to make room; or NULL. */
+static TreeNode *add_slot(TreeNode *node, guint at, const Slot *slot)
+{
+    if (node->count < NODE_SLOTS) {
+        for (guint i = node->count++; i > at; i--)
+            node->slots[i] = node->slots[i - 1];
+        node->slots[at] = *slot;
+        return NULL;
+    }
+    /* A queue that grows at its end leaves nearly full nodes behind it. */
+    guint kept = at == NODE_SLOTS ? NODE_SLOTS - 2 : NODE_SLOTS / 2;
+    TreeNode *later = node_new(node->is_branch);
+    later->count = NODE_SLOTS - kept;
+    memcpy(later->slots, node->slots + kept, later->count * sizeof(Slot));
+    node->count = kept;
+    add_slot(at > kept ? later : node, at > kept ? at - kept : at, slot);
+    return later;
+}
+
+/* Returns as add_slot() does. */
+static TreeNode *insert_below(TreeNode *node, const Slot *slot)
+{
+    guint at = slots_up_to(node, slot->turn);
+    if (!node->is_branch)
+        return add_slot(node, at, slot);
+
+    Slot *way = &node->slots[at > 0 ? at - 1 : 0];
+    way->turn = at > 0 ? way->turn : slot->turn;
+    way->stay = MIN(way->stay, slot->stay);
+    TreeNode *later = insert_below(way->child, slot);
+    if (!later)
+        return NULL;
+    Slot added = slot_for(later, way->stay);
+    *way = slot_for(way->child, way->stay);
+    return add_slot(node, MAX(at, 1), &added);
+}
+
+void task_tree_insert(TaskTree *tree, Task *task, Micros shortest_stay)
+{
+    if (!tree->root)
+        tree->root = node_new(FALSE);
+    tree->count++;
+    TreeNode *later = insert_below(tree->root, &(Slot){task->turn, shortest_stay, .task = task});
+    if (later) {
+        TreeNode *root = node_new(TRUE);
+        root->slots[root->count++] = slot_for(tree->root, 0);
+        root->slots[root->count++] = slot_for(later, 0);
+        tree->root = root;
     }
 }
 
-static Task *join(Task *before, Task *after)
+/* Returns the stay of the task that had this turn. */
+static Micros remove_below(TreeNode *node, Turn turn)
 {
-    if (!before || !after)
-        return before ? before : after;
-    if (weight_of(before) > weight_of(after)) {
-        before->right = join(before->right, after);
-        return recount(before);
+    guint at = slots_up_to(node, turn) - 1;
+    Slot *way = &node->slots[at];
+    Micros stay = node->is_branch ? remove_below(way->child, turn) : way->stay;
+    if (node->is_branch && way->child->count > 0) {
+        if (stay == way->stay)
+            *way = slot_for(way->child, stay);
+        way->turn = way->child->slots[0].turn;
+        return stay;
     }
-    after->left = join(before, after->left);
-    return recount(after);
+    if (node->is_branch)
+        g_free(way->child);
+    if (at < --node->count)
+        memmove(way, way + 1, (node->count - at) * sizeof(Slot));
+    return stay;
 }
 
-Task *task_tree_insert(Task *root, Task *task)
+void task_tree_remove(TaskTree *tree, const Task *task)
 {
-    Task **link = &root;
-    for (Task *above = root; above && weight_of(above) > weight_of(task); above = *link) {
-        above->least_of_stays = MIN(above->least_of_stays, task->shortest_stay);
-        link = task_precedes(task, above) ? &above->left : &above->right;
+    remove_below(tree->root, task->turn);
+    tree->count--;
+    while (tree->root->is_branch && tree->root->count == 1) {
+        TreeNode *only_child = tree->root->slots[0].child;
+        g_free(tree->root);
+        tree->root = only_child;
     }
-    split(*link, task, &task->left, &task->right);
-    *link = recount(task);
-    return root;
 }
 
-Task *task_tree_remove(Task *root, const Task *task)
+Waiter task_tree_first(const TaskTree *tree)
 {
-    if (root == task)
-        return join(task->left, task->right);
-    Task **link = task_precedes(task, root) ? &root->left : &root->right;
-    *link = task_tree_remove(*link, task);
-    return root->least_of_stays == task->shortest_stay ? recount(root) : root;
+    if (tree->count == 0)
+        return (Waiter){0};
+    const TreeNode *node = tree->root;
+    while (node->is_branch)
+        node = node->slots[0].child;
+    return (Waiter){node->slots[0].turn, node->slots[0].task};
 }
 
-Task *task_tree_next(Task *root, const Task *after, Micros longest_stay)
+static const Slot *next_below(const TreeNode *node, Turn after, Micros longest_stay)
 {
-    for (; root && root->least_of_stays <= longest_stay; root = root->right) {
-        if (after && !task_precedes(after, root))
+    /* The last child that begins by `after` may also reach past it. */
+    guint at = slots_up_to(node, after);
+    for (at -= node->is_branch && at > 0; at < node->count; at++) {
+        const Slot *slot = &node->slots[at];
+        if (slot->stay > longest_stay)
             continue;
-        Task *earlier = task_tree_next(root->left, after, longest_stay);
-        if (earlier || root->shortest_stay <= longest_stay)
-            return earlier ? earlier : root;
-        after = NULL;
+        const Slot *found = node->is_branch ? next_below(slot->child, after, longest_stay) : slot;
+        if (found)
+            return found;
     }
     return NULL;
+}
+
+Waiter task_tree_next(const TaskTree *tree, Turn after, Micros longest_stay)
+{
+    const Slot *slot = tree->root ? next_below(tree->root, after, longest_stay) : NULL;
+    return slot ? (Waiter){slot->turn, slot->task} : (Waiter){0};
 }

@@ -1,14 +1,32 @@
-/* Waiting tasks in queue order: a treap in which each task knows the shortest stay below it, so
- * that backfilling finds the next short job without looking at the long ones. A tree is its root.
- */
+/* Waiting tasks in queue order: a B-tree in which each branch knows the shortest stay below it, so
+ * that backfilling finds the next short job without looking at the long ones. It holds all that it
+ * compares, since a long queue's tasks are far from any cache. All zeros is an empty tree. */
 #pragma once
 
 #include "engine/task.h"
 
-/* Each returns the new root. */
-Task *task_tree_insert(Task *root, Task *task);
-Task *task_tree_remove(Task *root, const Task *task);
+/* A task and its place in the queue. `task` is NULL for none. */
+typedef struct {
+    Turn turn;
+    Task *task;
+} Waiter;
 
-/* The first task that follows `after`, which may be NULL or in another tree, and whose shortest
- * stay is at most `longest_stay`; or NULL. */
-Task *task_tree_next(Task *root, const Task *after, Micros longest_stay);
+typedef struct {
+    struct TaskTreeNode *root;
+    guint count;
+} TaskTree;
+
+void task_tree_clear(TaskTree *tree);
+
+/* A task's turn must not change while it is in a tree. */
+void task_tree_insert(TaskTree *tree, Task *task, Micros shortest_stay);
+void task_tree_remove(TaskTree *tree, const Task *task);
+
+Waiter task_tree_first(const TaskTree *tree);
+/* The first task whose turn follows `after` and whose shortest stay is at most `longest_stay`. */
+Waiter task_tree_next(const TaskTree *tree, Turn after, Micros longest_stay);
+
+static inline Waiter waiter_earlier(Waiter one, Waiter other)
+{
+    return !one.task || (other.task && turn_precedes(other.turn, one.turn)) ? other : one;
+}

@@ -1,6 +1,5 @@
 #include "engine/wait_queue.h"
 
-#include "engine/task_tree.h"
 #include "engine/tenancy.h"
 
 /* Each occupied lane costs a little in every pass, so further shapes share theirs. */
@@ -33,10 +32,17 @@ static gboolean same_claims(gconstpointer left, gconstpointer right)
     return lane->claim_count == other->claim_count;
 }
 
+static void free_lane(gpointer data)
+{
+    Lane *lane = data;
+    task_tree_clear(&lane->tasks);
+    g_free(lane);
+}
+
 void wait_queue_init(WaitQueue *queue)
 {
     *queue = (WaitQueue){.occupied = g_ptr_array_new(),
-                         .lanes = g_ptr_array_new_with_free_func(g_free),
+                         .lanes = g_ptr_array_new_with_free_func(free_lane),
                          .by_claims = g_hash_table_new(hash_claims, same_claims)};
 }
 
@@ -131,56 +137,50 @@ gboolean wait_queue_add(Engine *engine, Task *task, GError **error)
     Policy *policy = engine->policy;
     QueueRule rule = engine->replay->queue;
     task->state = TASK_WAITING;
-    task->priority = rule == QUEUE_SJF ? (double)task_estimate(task) : 0;
-    if (policy->order && !policy->order(policy, task, &task->priority, error))
+    task->turn = (Turn){rule == QUEUE_SJF ? (double)task_estimate(task) : 0, task->job.index};
+    if (policy->order && !policy->order(policy, task, &task->turn.priority, error))
         return FALSE;
-    task->shortest_stay = rule == QUEUE_EASY ? shortest_stay(engine, task) : 0;
 
     WaitQueue *queue = &engine->queue;
     Lane *lane = task->lane = lane_for(engine, task);
-    if (!lane->tasks) {
+    if (lane->tasks.count == 0) {
         lane->position = queue->occupied->len;
         g_ptr_array_add(queue->occupied, lane);
     }
-    lane->tasks = task_tree_insert(lane->tasks, task);
-    if (!lane->first || task_precedes(task, lane->first))
-        lane->first = task;
-    if (!queue->first || task_precedes(task, queue->first))
-        queue->first = task;
+    task_tree_insert(&lane->tasks, task, rule == QUEUE_EASY ? shortest_stay(engine, task) : 0);
+    lane->first = waiter_earlier(lane->first, (Waiter){task->turn, task});
+    queue->first = waiter_earlier(queue->first, lane->first);
     queue->length++;
     return TRUE;
-}
-
-static Task *earlier_of(Task *task, Task *other)
-{
-    return !task || (other && task_precedes(other, task)) ? other : task;
 }
 
 void wait_queue_remove(WaitQueue *queue, Task *task)
 {
     Lane *lane = task->lane;
-    lane->tasks = task_tree_remove(lane->tasks, task);
-    if (lane->first == task)
-        lane->first = task_tree_next(lane->tasks, NULL, MICROS_NEVER);
-    if (!lane->tasks) {
+    task_tree_remove(&lane->tasks, task);
+    if (lane->first.task == task)
+        lane->first = task_tree_first(&lane->tasks);
+    if (lane->tasks.count == 0) {
         Lane *last = queue->occupied->pdata[queue->occupied->len - 1];
         last->position = lane->position;
         g_ptr_array_remove_index_fast(queue->occupied, lane->position);
     }
     queue->length--;
-    if (queue->first != task)
+    if (queue->first.task != task)
         return;
-    queue->first = NULL;
+    queue->first = (Waiter){0};
     for (guint i = 0; i < queue->occupied->len; i++)
-        queue->first = earlier_of(queue->first, ((Lane *)queue->occupied->pdata[i])->first);
+        queue->first = waiter_earlier(queue->first, ((Lane *)queue->occupied->pdata[i])->first);
+    if (queue->first.task)
+        task_prefetch(queue->first.task);
 }
 
 Task *wait_queue_next(const WaitQueue *queue, const Task *after)
 {
-    Task *next = NULL;
+    Waiter next = {0};
     for (guint i = 0; i < queue->occupied->len; i++) {
         const Lane *lane = queue->occupied->pdata[i];
-        next = earlier_of(next, task_tree_next(lane->tasks, after, MICROS_NEVER));
+        next = waiter_earlier(next, task_tree_next(&lane->tasks, after->turn, MICROS_NEVER));
     }
-    return next;
+    return next.task;
 }

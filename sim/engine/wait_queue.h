@@ -3,10 +3,11 @@
 #pragma once
 
 #include "engine/policy.h"
+#include "engine/task_tree.h"
 
 struct Lane {
-    Task *tasks; /* a task_tree */
-    Task *first;
+    TaskTree tasks;
+    Waiter first;
     guint position; /* among the occupied lanes, while it has tasks */
 
     const Shape *only_shape; /* or NULL */
@@ -17,7 +18,7 @@ struct Lane {
 
 typedef struct {
     guint length;
-    Task *first;
+    Waiter first;
     GPtrArray *occupied; /* lanes with tasks */
     GPtrArray *lanes;    /* all of them */
     GHashTable *by_claims;
