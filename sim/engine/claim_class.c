@@ -68,10 +68,8 @@ static guint rank_for(GpuOrder order, guint gpu_sms, guint free_sms, guint jobs)
     return order == GPU_ORDER_EMPTIEST ? (gpu_sms - free_sms) * (GPU_MAX_TENANTS + 1) + jobs : 0;
 }
 
-static void start_ranking(GpuRanking *ranking, const Cluster *cluster, Pool *pool, GpuOrder order)
+static void start_ranking(GpuRanking *ranking, const Cluster *cluster, guint sms, GpuOrder order)
 {
-    guint sms = pool->gpu->sms;
-    ranking->watcher = cluster_watch(cluster, pool, FALSE);
     ranking->rank_count = MAX(sms, rank_for(order, sms, 0, GPU_MAX_TENANTS)) + 1;
     bitset_init(&ranking->ranks, ranking->rank_count);
     ranking->gpus = g_new0(Bitset *, ranking->rank_count);
@@ -101,22 +99,22 @@ static void enrank(GpuRanking *ranking, guint gpu, guint rank, guint gpu_count)
 static const GpuRanking *current_ranking(const Cluster *cluster, ClaimClass *class, GpuOrder order)
 {
     const Claim *claim = &class->weakest;
+    const Pool *pool = claim->pool;
     GpuRanking *ranking = &class->busy_with_room[order];
-    if (!ranking->watcher)
-        start_ranking(ranking, cluster, claim->pool, order);
+    if (ranking->seen == 0)
+        start_ranking(ranking, cluster, pool->gpu->sms, order);
 
-    guint id = 0;
-    while (watcher_take(ranking->watcher, &id)) {
-        const Gpu *gpu = &cluster->gpus[id];
-        if (ranking->rank_of[id])
-            unrank(ranking, id);
+    for (const Gpu *gpu = pool->last_changed; gpu_changed_since(gpu, ranking->seen);
+         gpu = gpu->changed_before) {
+        if (ranking->rank_of[gpu->id])
+            unrank(ranking, gpu->id);
         if (gpu->tenant_count > 0 && gpu->incoming == 0 &&
             occupancy_openings(&gpu->occupancy, claim)) {
-            guint rank =
-                rank_for(order, claim->pool->gpu->sms, gpu_free_sms(gpu), gpu->tenant_count);
-            enrank(ranking, id, rank, cluster->gpu_count);
+            guint rank = rank_for(order, pool->gpu->sms, gpu_free_sms(gpu), gpu->tenant_count);
+            enrank(ranking, gpu->id, rank, cluster->gpu_count);
         }
     }
+    ranking->seen = pool->changes;
     return ranking;
 }
 

@@ -15,7 +15,7 @@ typedef enum {
 
 /* GPUs in order of a small rank, then of their number. */
 typedef struct {
-    Watcher *watcher;
+    Change seen; /* 0 until it is first asked */
     guint rank_count;
     Bitset ranks;   /* those that have members */
     Bitset **gpus;  /* by rank, made when first needed */
@@ -30,8 +30,8 @@ struct ClaimClass {
     GpuRanking busy_with_room[GPU_ORDER_COUNT];
 
     /* Nodes by when they are first expected to have room; see reservation.c. */
-    Watcher *ready_watcher;
     Heap ready_nodes;
+    Change ready_seen;
 };
 
 /* A list for claim_classify(), which owns its classes. */

@@ -1,38 +1,30 @@
 #include "engine/cluster.h"
 
-static void note_change(Watcher *watcher, const Gpu *gpu)
+static void note_change(Gpu *gpu)
 {
-    guint id = watcher->by_node ? gpu->node->id : gpu->id;
-    if (!watcher->listed[id]) {
-        watcher->listed[id] = TRUE;
-        watcher->ids[watcher->count++] = id;
-    }
+    Pool *pool = gpu->pool;
+    gpu->changed_at = ++pool->changes;
+    if (pool->last_changed == gpu)
+        return;
+    if (gpu->changed_after)
+        gpu->changed_after->changed_before = gpu->changed_before;
+    if (gpu->changed_before)
+        gpu->changed_before->changed_after = gpu->changed_after;
+    if (pool->last_changed)
+        pool->last_changed->changed_after = gpu;
+    gpu->changed_before = pool->last_changed;
+    gpu->changed_after = NULL;
+    gpu->node->last_changed = pool->last_changed = gpu;
 }
 
-void cluster_touch(const Gpu *gpu)
+void cluster_touch(Gpu *gpu)
 {
-    const Pool *pool = gpu->pool;
+    note_change(gpu);
     /* In a flat pool no index holds a GPU that follows a lead, or a vacant one. So followers
-     * need no report, unless they may be kept for a moving job. */
-    guint count = pool->flat && pool->kept_count == 0 ? 1 : gpu->width;
-    for (guint i = 0; i < count; i++) {
-        const Gpu *member = i == 0 ? gpu : gpu + (gpu->tenants->spot.gpus[i] - gpu->id);
-        for (guint w = 0; w < pool->watchers->len; w++)
-            note_change(pool->watchers->pdata[w], member);
-    }
-}
-
-Watcher *cluster_watch(const Cluster *cluster, Pool *pool, gboolean by_node)
-{
-    Watcher *watcher = g_new0(Watcher, 1);
-    watcher->by_node = by_node;
-    watcher->ids = g_new(guint, pool->gpu_count);
-    watcher->listed = g_new0(guint8, cluster->gpu_count);
-    for (guint id = 0; id < cluster->gpu_count; id++)
-        if (cluster->gpus[id].pool == pool)
-            note_change(watcher, &cluster->gpus[id]);
-    g_ptr_array_add(pool->watchers, watcher);
-    return watcher;
+     * need no note, unless they may be kept for a moving job. */
+    if (!gpu->pool->flat || gpu->pool->kept_count > 0)
+        for (guint i = 1; i < gpu->width; i++)
+            note_change(gpu + (gpu->tenants->spot.gpus[i] - gpu->id));
 }
 
 static inline void leave_vacant_set(const Gpu *gpu)

@@ -3,7 +3,7 @@
  *    less theirs;
  *  - a job on several GPUs is a tenant only of the lowest, its lead, which stands for them all;
  *  - a GPU is in its pool's `vacant` set when it has no job and none is moving to it;
- *  - every change to a GPU has been reported to its pool's watchers. */
+ *  - a pool's GPUs are listed by their last change, so that an index can catch up with them. */
 #pragma once
 
 #include "base/bitset.h"
@@ -11,6 +11,9 @@
 #include "engine/task.h"
 
 typedef struct Node Node;
+
+/* A pool's changes are numbered from 1. */
+typedef guint64 Change;
 
 /* What a GPU that holds jobs adds to the totals each second. */
 typedef struct {
@@ -30,6 +33,9 @@ struct Gpu {
     double power_cap_w; /* as the user or the policy set it */
     guint incoming;     /* jobs moving to it, for which it is kept */
 
+    Change changed_at;
+    Gpu *changed_before, *changed_after; /* its neighbours in the pool's list; or NULL */
+
     Task *tenants; /* in order of arrival */
     guint tenant_count;
     guint drive_users;
@@ -48,15 +54,8 @@ struct Node {
     guint gpu_count, vacant_count;
     guint gpus_using_drives;
     HostShare capacity, free;
+    const Gpu *last_changed;
 };
-
-/* The ids, of GPUs or of nodes, that have changed since an index last looked. */
-typedef struct {
-    gboolean by_node;
-    guint *ids;
-    guint count;
-    guint8 *listed; /* by id */
-} Watcher;
 
 /* GPUs of one type with one MIG arrangement, which a job cannot tell apart but for their hosts. */
 struct Pool {
@@ -77,7 +76,9 @@ struct Pool {
     guint vacant_count;
     guint kept_count;          /* the sum of its GPUs' `incoming` */
     Bitset *nodes_with_vacant; /* [n]: nodes with at least n, for n from 2 to widest_node */
-    GPtrArray *watchers;
+
+    Change changes;
+    Gpu *last_changed;
 
     double busy_gpu_s;
 };
@@ -108,19 +109,13 @@ void cluster_attach(Cluster *cluster, Task *task);
 void cluster_detach(Cluster *cluster, Task *task);
 /* Adds `change` to the number of jobs that `gpu` is kept for. */
 void cluster_keep(Gpu *gpu, int change);
-/* Tells the watchers that `gpu`, or the pace of its tenants, has changed. */
-void cluster_touch(const Gpu *gpu);
+/* Notes that `gpu`, or the pace of its tenants, has changed. */
+void cluster_touch(Gpu *gpu);
 
-/* A new watcher, owned by the pool, to which every one of its GPUs or nodes counts as changed. */
-Watcher *cluster_watch(const Cluster *cluster, Pool *pool, gboolean by_node);
-/* Takes one changed id; FALSE where there are none left. */
-static inline gboolean watcher_take(Watcher *watcher, guint *id)
+/* For a walk from pool->last_changed along changed_before, which meets every GPU if `seen` is 0. */
+static inline gboolean gpu_changed_since(const Gpu *gpu, Change seen)
 {
-    if (watcher->count == 0)
-        return FALSE;
-    *id = watcher->ids[--watcher->count];
-    watcher->listed[*id] = FALSE;
-    return TRUE;
+    return gpu && gpu->changed_at > seen;
 }
 
 /* What the budget must set aside when an empty GPU of this pool takes a job. */

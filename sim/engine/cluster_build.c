@@ -4,14 +4,6 @@
 #include "base/pages.h"
 #include "engine/cluster.h"
 
-static void free_watcher(gpointer data)
-{
-    Watcher *watcher = data;
-    g_free(watcher->ids);
-    g_free(watcher->listed);
-    g_free(watcher);
-}
-
 static void free_pool(gpointer data)
 {
     Pool *pool = data;
@@ -21,7 +13,6 @@ static void free_pool(gpointer data)
     bitset_clear(&pool->vacant);
     mig_geometry_free(pool->geometry);
     g_array_unref(pool->placements);
-    g_ptr_array_unref(pool->watchers);
     g_ptr_array_unref(pool->groups);
     g_free(pool);
 }
@@ -45,7 +36,6 @@ static Pool *pool_of(Cluster *cluster, const NodeGroup *group)
     pool->gpu = group->gpu;
     pool->first_group = group;
     pool->groups = g_ptr_array_new();
-    pool->watchers = g_ptr_array_new_with_free_func(free_watcher);
     pool->placements = g_array_new(FALSE, FALSE, sizeof(Placement));
     pool->flat = TRUE;
     g_ptr_array_add(cluster->pools, pool);
@@ -164,6 +154,7 @@ static void build_node(Cluster *cluster, Pool *pool, const NodeGroup *group, gui
                      .expected_empty = MICROS_NONE,
                      .occupancy.layout = pool->empty_layout};
         bitset_add(&pool->vacant, gpu->id);
+        cluster_touch(gpu);
     }
 }
 

@@ -9,8 +9,10 @@ enum { CACHE_ENTRIES = 16384, CACHED_TENANTS = 7 };
 typedef struct {
     guint64 key;
     GpuPrediction whole;
-    guint64 tenant_keys[CACHED_TENANTS];
-    TenantPrediction each[CACHED_TENANTS];
+    struct {
+        guint64 key;
+        TenantPrediction prediction;
+    } tenants[CACHED_TENANTS];
 } Entry;
 
 struct PredictionCache {
@@ -133,21 +135,23 @@ void prediction_make(PredictionCache *cache, const Scenario *scenario, Predictio
 
     guint64 key = key_of(scenario, members, count);
     Entry *entry = &cache->entries[key % CACHE_ENTRIES];
+    prefetch_memory(entry, offsetof(Entry, tenants) + count * sizeof *entry->tenants);
     if (entry->key != key) {
         ask_model(scenario, members, count, prediction);
         entry->key = key;
         entry->whole = prediction->whole;
         for (guint i = 0; i < count; i++) {
-            entry->tenant_keys[i] = members[i].key;
-            entry->each[i] = prediction->each[i];
+            entry->tenants[i].key = members[i].key;
+            entry->tenants[i].prediction = prediction->each[i];
         }
         return;
     }
     prediction->whole = entry->whole;
     for (guint i = 0; i < count; i++) {
+        /* To the end, since where the match lies cannot be foreseen by the processor. */
         guint match = 0;
-        while (entry->tenant_keys[match] != members[i].key)
-            match++;
-        prediction->each[i] = entry->each[match];
+        for (guint at = count; at-- > 0;)
+            match = entry->tenants[at].key == members[i].key ? at : match;
+        prediction->each[i] = entry->tenants[match].prediction;
     }
 }

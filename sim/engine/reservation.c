@@ -95,20 +95,18 @@ static Micros first_offer_time(const Node *node, const Claim *claim)
 
 static const Heap *ready_nodes(const Cluster *cluster, ClaimClass *class)
 {
-    Pool *pool = class->weakest.pool;
-    if (!class->ready_watcher) {
-        class->ready_watcher = cluster_watch(cluster, pool, TRUE);
+    const Pool *pool = class->weakest.pool;
+    if (class->ready_seen == 0)
         heap_init(&class->ready_nodes, cluster->node_count);
+    for (const Gpu *gpu = pool->last_changed; gpu_changed_since(gpu, class->ready_seen);
+         gpu = gpu->changed_before) {
+        const Node *node = gpu->node;
+        if (pool->flat && (bitset_has(&pool->vacant, gpu->id) || gpu->lead != gpu))
+            heap_remove(&class->ready_nodes, node->id);
+        else if (gpu == node->last_changed)
+            heap_set(&class->ready_nodes, node->id, first_offer_time(node, &class->weakest));
     }
-    guint id = 0;
-    while (watcher_take(class->ready_watcher, &id)) {
-        const Node *node = &cluster->nodes[id];
-        if (pool->flat &&
-            (bitset_has(&pool->vacant, node->gpus->id) || node->gpus->lead != node->gpus))
-            heap_remove(&class->ready_nodes, id);
-        else
-            heap_set(&class->ready_nodes, id, first_offer_time(node, &class->weakest));
-    }
+    class->ready_seen = pool->changes;
     return &class->ready_nodes;
 }
 

@@ -1,5 +1,6 @@
 #include "engine/scheduler.h"
 
+#include "base/pages.h"
 #include "engine/siting.h"
 #include "engine/tenancy.h"
 
@@ -135,7 +136,7 @@ static gboolean look_past(Engine *engine, const Task *first, Wish wish, GError *
     while (count > 0 && engine->refusals < engine->policy->max_refusals) {
         guint at = earliest_of(candidates, count);
         Task *task = candidates[at].task;
-        task_prefetch(task);
+        prefetch_memory(task, sizeof(Task));
         const Lane *lane = task->lane;
         if (!is_held_back(engine, task->shape) && !try_to_start(engine, task, &(Wish){0}, error))
             return FALSE;

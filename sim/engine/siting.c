@@ -90,8 +90,18 @@ static Gpu *next_open_gpu(const Request *request, GpuWalk *walk, SpaceSet *openi
     return NULL;
 }
 
+/* A quick yes, which spares bringing a ranking up to date. */
+static gboolean fits_first_vacant_gpu(const Request *request)
+{
+    const Pool *pool = request->claim->pool;
+    return pool->vacant_count > 0 && !request->engine->reservation.stands &&
+           openings_for(request, &request->engine->cluster.gpus[bitset_next(&pool->vacant, 0)]);
+}
+
 static gboolean find_one(const Request *request, Spot *spot)
 {
+    if (!spot && fits_first_vacant_gpu(request))
+        return TRUE;
     GpuWalk walk =
         gpu_walk_start(&request->engine->cluster, request->claim->class, GPU_ORDER_TIGHTEST);
     SpaceSet openings = 0;

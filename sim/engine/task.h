@@ -80,8 +80,8 @@ struct Task {
 
     /* While it is placed. `spot` stays as it was afterwards. */
     Spot spot;
-    guint gpu_room; /* of spot.gpus */
-    Task *next;     /* on its GPU; or among the spare tasks */
+    guint few_gpus[4]; /* spot.gpus, where they fit */
+    Task *next;        /* on its GPU; or among the spare tasks */
     Phase phase;
     Micros phase_start, phase_end;
     Micros expected_end; /* by its estimate at its present speed; may be past */
@@ -125,13 +125,6 @@ static inline double task_work_us(const Task *task, Micros now)
 static inline Micros task_estimate(const Task *task)
 {
     return task->job.estimate == MICROS_NONE ? task->job.duration : task->job.estimate;
-}
-
-/* A task that has waited long is in no cache, and its lines come sooner together than in turn. */
-static inline void task_prefetch(const Task *task)
-{
-    for (gsize offset = 0; offset < sizeof *task; offset += 64)
-        __builtin_prefetch((const char *)task + offset);
 }
 
 static inline gboolean turn_precedes(Turn turn, Turn other)

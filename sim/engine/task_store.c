@@ -1,5 +1,7 @@
 #include "engine/task_store.h"
 
+#include <string.h>
+
 #include "base/pages.h"
 
 enum { LEAST_SLAB_TASKS = 64, MOST_SLAB_TASKS = 65536 };
@@ -9,10 +11,16 @@ void task_store_init(TaskStore *store)
     *store = (TaskStore){.all = g_ptr_array_new(), .slabs = g_ptr_array_new_with_free_func(g_free)};
 }
 
+static void free_spot(Task *task)
+{
+    if (task->spot.gpus != task->few_gpus)
+        g_free(task->spot.gpus);
+}
+
 void task_store_clear(TaskStore *store)
 {
     for (guint i = 0; i < store->all->len; i++)
-        g_free(((Task *)store->all->pdata[i])->spot.gpus);
+        free_spot(store->all->pdata[i]);
     g_ptr_array_unref(store->all);
     g_ptr_array_unref(store->slabs);
 }
@@ -45,6 +53,16 @@ Task *task_store_take(TaskStore *store, const Job *job)
     task->energy_j = 0;
     task->lost = (TimeLost){0};
     return task;
+}
+
+void task_store_set_spot(Task *task, const Spot *spot)
+{
+    free_spot(task);
+    task->spot = *spot;
+    task->spot.gpus = spot->gpu_count <= G_N_ELEMENTS(task->few_gpus)
+                          ? task->few_gpus
+                          : g_new(guint, spot->gpu_count);
+    memcpy(task->spot.gpus, spot->gpus, spot->gpu_count * sizeof *spot->gpus);
 }
 
 void task_store_give_back(TaskStore *store, Task *task)

@@ -15,4 +15,6 @@ void task_store_init(TaskStore *store);
 void task_store_clear(TaskStore *store);
 
 Task *task_store_take(TaskStore *store, const Job *job);
+/* Gives the task a copy of `spot`. */
+void task_store_set_spot(Task *task, const Spot *spot);
 void task_store_give_back(TaskStore *store, Task *task);

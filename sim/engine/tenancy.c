@@ -1,7 +1,5 @@
 #include "engine/tenancy.h"
 
-#include <string.h>
-
 #include "engine/progress.h"
 
 static Micros recut_time(const Engine *engine, const Claim *claim)
@@ -98,11 +96,7 @@ static Micros instance_ready_time(const Engine *engine, Gpu *lead, const Spot *s
 
 void tenancy_begin(Engine *engine, Task *task, const Spot *spot)
 {
-    guint *gpus = task->spot.gpus;
-    if (task->gpu_room < spot->gpu_count)
-        gpus = g_renew(guint, gpus, task->gpu_room = spot->gpu_count);
-    task->spot = *spot;
-    task->spot.gpus = memcpy(gpus, spot->gpus, spot->gpu_count * sizeof *gpus);
+    task_store_set_spot(task, spot);
     task->state = TASK_PLACED;
     task->offloaded |= spot->choice->option.offload_gib > 0;
     if (task->first_start == MICROS_NONE)

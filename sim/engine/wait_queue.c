@@ -1,5 +1,6 @@
 #include "engine/wait_queue.h"
 
+#include "base/pages.h"
 #include "engine/tenancy.h"
 
 /* Each occupied lane costs a little in every pass, so further shapes share theirs. */
@@ -172,7 +173,7 @@ void wait_queue_remove(WaitQueue *queue, Task *task)
     for (guint i = 0; i < queue->occupied->len; i++)
         queue->first = waiter_earlier(queue->first, ((Lane *)queue->occupied->pdata[i])->first);
     if (queue->first.task)
-        task_prefetch(queue->first.task);
+        prefetch_memory(queue->first.task, sizeof(Task));
 }
 
 Task *wait_queue_next(const WaitQueue *queue, const Task *after)

@@ -7,9 +7,16 @@
 
 typedef struct HeapBlock HeapBlock;
 
+enum { HEAP_SMALL_SIZES = 8 };
+
 typedef struct {
     HeapBlock *newest;
     gsize used_bytes;
+
+    /* Small blocks that Lua has freed, by size. They stay among the heap's blocks. */
+    void *spares[HEAP_SMALL_SIZES];
+    guint spare_count;
+
     volatile sig_atomic_t busy; /* a signal handler must not jump away while this is set */
 } SandboxHeap;
 

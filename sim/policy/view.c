@@ -103,13 +103,21 @@ static GError *unknown_field(ViewKind kind, const char *name)
     return error;
 }
 
-/* Its upvalue maps names to Fields. */
+/* The slot of the name at `index`; or the empty one where it would go. */
+static FieldSlot *slot_of(Views *views, ViewKind kind, lua_State *lua, int index)
+{
+    const void *name = lua_topointer(lua, index);
+    FieldSlot *slots = views->field_index[kind];
+    gsize at = GPOINTER_TO_SIZE(name) / 16 % FIELD_INDEX_SLOTS;
+    while (slots[at].name != name && slots[at].name)
+        at = (at + 1) % FIELD_INDEX_SLOTS;
+    return &slots[at];
+}
+
 static int read_field(lua_State *lua)
 {
     const View *view = current(lua, lua_touserdata(lua, 1));
-    lua_pushvalue(lua, 2);
-    lua_rawget(lua, lua_upvalueindex(1));
-    const Field *field = lua_touserdata(lua, -1);
+    const Field *field = slot_of(view->views, view->kind, lua, 2)->field;
     if (!field) {
         const char *name = lua_isstring(lua, 2) ? lua_tostring(lua, 2) : luaL_typename(lua, 2);
         return view_raise(lua, unknown_field(view->kind, name));
@@ -134,18 +142,21 @@ static int same_subject(lua_State *lua)
     return 1;
 }
 
+static void index_fields(Views *views, lua_State *lua, ViewKind kind)
+{
+    for (const Field *field = kinds[kind].fields; field->name; field++) {
+        lua_pushstring(lua, field->name);
+        *slot_of(views, kind, lua, -1) = (FieldSlot){lua_topointer(lua, -1), field};
+        luaL_ref(lua, LUA_REGISTRYINDEX); /* so that the name stays where it is */
+    }
+}
+
 static int make_metatable(lua_State *lua, ViewKind kind)
 {
+    static const luaL_Reg events[] = {
+        {"__index", read_field}, {"__newindex", refuse_write}, {"__eq", same_subject}, {NULL}};
     lua_newtable(lua);
-    lua_newtable(lua);
-    for (const Field *field = kinds[kind].fields; field->name; field++) {
-        lua_pushlightuserdata(lua, (void *)field);
-        lua_setfield(lua, -2, field->name);
-    }
-    lua_pushcclosure(lua, read_field, 1);
-    lua_setfield(lua, -2, "__index");
-    luaL_setfuncs(lua, (luaL_Reg[]){{"__newindex", refuse_write}, {"__eq", same_subject}, {NULL}},
-                  0);
+    luaL_setfuncs(lua, events, 0);
     lua_pushstring(lua, kinds[kind].name);
     lua_setfield(lua, -2, "__name");
     lua_pushboolean(lua, FALSE);
@@ -163,18 +174,28 @@ static View *push_new_view(Views *views, lua_State *lua, ViewKind kind)
     return view;
 }
 
+static int make_weak_table(lua_State *lua)
+{
+    lua_newtable(lua);
+    lua_newtable(lua);
+    lua_pushliteral(lua, "v");
+    lua_setfield(lua, -2, "__mode");
+    lua_setmetatable(lua, -2);
+    return luaL_ref(lua, LUA_REGISTRYINDEX);
+}
+
 void views_init(Views *views, lua_State *lua, const Policy *policy, guint gpu_count)
 {
     *views = (Views){.policy = policy, .gpu_count = gpu_count, .gpus = g_new(guint, gpu_count)};
     for (ViewKind kind = 0; kind < VIEW_KINDS; kind++) {
+        index_fields(views, lua, kind);
         views->metatables[kind] = make_metatable(lua, kind);
         for (guint i = 0; kind != VIEW_JOB && i < RING_SIZE; i++) {
             views->rings[kind].views[i] = push_new_view(views, lua, kind);
             views->rings[kind].references[i] = luaL_ref(lua, LUA_REGISTRYINDEX);
         }
     }
-    lua_newtable(lua);
-    views->job_views = luaL_ref(lua, LUA_REGISTRYINDEX);
+    views->job_views = make_weak_table(lua);
     views->tasks = g_ptr_array_new();
 }
 

@@ -55,6 +55,13 @@ typedef struct {
     guint taken;
 } Ring;
 
+/* A kind's fields by the address of their names, of which Lua keeps one copy each. */
+enum { FIELD_INDEX_SLOTS = 256 };
+typedef struct {
+    const void *name; /* NULL in an empty slot */
+    const Field *field;
+} FieldSlot;
+
 struct Views {
     const Policy *policy;
     gboolean clairvoyant;
@@ -65,8 +72,9 @@ struct Views {
     gboolean read_beyond_shape;
 
     int metatables[VIEW_KINDS];
+    FieldSlot field_index[VIEW_KINDS][FIELD_INDEX_SLOTS];
     Ring rings[VIEW_KINDS]; /* but for jobs */
-    int job_views;          /* by Task */
+    int job_views;          /* by Task; weak, or the collector would walk a long queue's views */
     GPtrArray *tasks;       /* room for a list of them */
     guint gpu_count;
     guint *gpus; /* room for a list of them all */

@@ -157,12 +157,24 @@ static double figure_or_zero(const Trace *trace, guint index, Figure figure)
     return isnan(value) ? 0 : value;
 }
 
+/* A replay does so much between two jobs that the processor does not see that they come in order.
+ */
+static void prefetch_later_jobs(const Trace *trace, guint index)
+{
+    enum { JOBS_AHEAD = 8 };
+    if (index + 2 * JOBS_AHEAD < trace->count) {
+        __builtin_prefetch(&trace->jobs[index + 2 * JOBS_AHEAD]);
+        __builtin_prefetch(trace->jobs[index + JOBS_AHEAD].id);
+    }
+}
+
 static void get_job(const void *self, guint index, Job *job)
 {
     const JobList *list = self;
     const Trace *trace = list->trace;
     Pick pick = selection_at(&list->selection, index);
     const StoredJob *stored = &trace->jobs[pick.index];
+    prefetch_later_jobs(trace, pick.index);
     job->index = index;
     job->id = pick.id;
     job->user = name_table_at(&trace->users, stored->user)->text;
