@@ -1,33 +1,54 @@
 -- After Li et al., "MISO" (SoCC 2022, arXiv 2207.11428).
 local cut_due_s = {} ---@type table<integer, number> by GPU: when it is next to be re-cut
+local refused = {} ---@type table<integer, Job> by GPU: who has not fitted since its last finish
 
----@type fun(job: Job, kind: string, gpu: Gpu): Option[]
-local function options_of(job, kind, gpu)
-  local found = {}
-  for _, option in ipairs(job.options) do
-    if option.kind == kind and option.pool == gpu.pool then found[#found + 1] = option end
+-- For each job, its options of one kind on that GPU.
+---@type fun(jobs: Job[], kind: string, gpu: Gpu): Option[][]
+local function options_of(jobs, kind, gpu)
+  local lists, pool = {}, gpu.pool
+  for i, job in ipairs(jobs) do
+    local list = {}
+    for _, option in ipairs(job.options) do
+      if option.kind == kind and option.pool == pool then list[#list + 1] = option end
+    end
+    lists[i] = list
   end
-  return found
+  return lists
 end
 
--- A slice for each job, after those in `chosen`, with the highest sum of speeds; nil if none fit.
----@type fun(cluster: Cluster, gpu: Gpu, jobs: Job[], chosen: Option[]): Option[]?, number
-local function best_cut(cluster, gpu, jobs, chosen)
-  if not cluster:arrange(chosen) then return nil, 0 end
-  if #chosen == #jobs then return { table.unpack(chosen) }, 0 end
-  local best, best_sum = nil, 0
-  for _, option in ipairs(options_of(jobs[#chosen + 1], "mig", gpu)) do
-    chosen[#chosen + 1] = option
-    local cut, sum = best_cut(cluster, gpu, jobs, chosen)
-    if cut and sum + option.speed > best_sum then best, best_sum = cut, sum + option.speed end
-    chosen[#chosen] = nil
+-- The smallest of each job's slices; nil where even those do not fit together.
+---@type fun(cluster: Cluster, slices: Option[][]): Option[]?
+local function least_cut(cluster, slices)
+  local cut = {}
+  for i, options in ipairs(slices) do
+    for _, option in ipairs(options) do
+      if not cut[i] or option.share < cut[i].share then cut[i] = option end
+    end
+    if not cut[i] then return nil end
+  end
+  return cluster:arrange(cut) and cut
+end
+
+-- `cut` with its slices from `first` on grown to the highest sum of speeds, and that sum.
+---@type fun(cluster: Cluster, slices: Option[][], cut: Option[], first: integer): Option[], number
+local function best_cut(cluster, slices, cut, first)
+  local best, best_sum = cut, 0
+  for _, option in ipairs(slices[first] or {}) do
+    local grown = { table.unpack(cut) }
+    grown[first] = option
+    if cluster:arrange(grown) then
+      local found, sum = best_cut(cluster, slices, grown, first + 1)
+      if sum + option.speed > best_sum then best, best_sum = found, sum + option.speed end
+    end
   end
   return best, best_sum
 end
 
 ---@type fun(cluster: Cluster, gpu: Gpu, jobs: Job[])
 local function recut(cluster, gpu, jobs)
-  local cut = #jobs == 1 and options_of(jobs[1], "full", gpu) or best_cut(cluster, gpu, jobs, {})
+  local slices = options_of(jobs, "mig", gpu)
+  local cut = #jobs == 1 and options_of(jobs, "full", gpu)[1]
+    or best_cut(cluster, slices, least_cut(cluster, slices), 1)
   local starts, differs = cluster:arrange(cut) or {}, false
   for i, job in ipairs(jobs) do differs = differs or job.option ~= cut[i] end
   for i = 1, differs and #jobs or 0 do cluster:move(jobs[i], cut[i], gpu.number, starts[i]) end
@@ -38,14 +59,15 @@ end
 local function join(cluster, job, settled)
   table.sort(settled, function(a, b) return a.jobs < b.jobs end)
   for _, gpu in ipairs(settled) do
-    local jobs = { job, table.unpack(cluster:jobs(gpu.number)) }
-    if best_cut(cluster, gpu, jobs, {}) then
-      for _, each in ipairs(jobs) do
-        cluster:move(each, options_of(each, "mps", gpu)[1], gpu.number)
+    local jobs = refused[gpu.number] ~= job and { job, table.unpack(cluster:jobs(gpu.number)) }
+    if jobs and least_cut(cluster, options_of(jobs, "mig", gpu)) then
+      for i, options in ipairs(options_of(jobs, "mps", gpu)) do
+        cluster:move(jobs[i], options[1], gpu.number)
       end
       cut_due_s[gpu.number] = nil
       return
     end
+    refused[gpu.number] = job
   end
 end
 
@@ -82,6 +104,7 @@ return {
   place = function(job, options) return options[1].kind == job.options[1].kind and options[1] end,
 
   on_finish = function(job, cluster)
+    refused[job.gpu] = nil
     if job.option.kind == "mig" then cut_due_s[job.gpu] = cluster.time_s end
   end,
 

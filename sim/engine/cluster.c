@@ -90,6 +90,13 @@ static void vacate(Cluster *cluster, Gpu *lead, const Spot *spot)
     cluster->power_headroom += spot->gpu_count * pool_wake_power(lead->pool);
 }
 
+static void list_first_tenants(Gpu *lead)
+{
+    const Task *task = lead->tenants;
+    for (guint i = 0; task && i < G_N_ELEMENTS(lead->first_tenants); i++, task = task->next)
+        lead->first_tenants[i] = task;
+}
+
 void cluster_attach(Cluster *cluster, Task *task)
 {
     const Spot *spot = &task->spot;
@@ -99,6 +106,7 @@ void cluster_attach(Cluster *cluster, Task *task)
         link = &(*link)->next;
     *link = task;
     task->next = NULL;
+    list_first_tenants(lead);
 
     if (lead->tenant_count++ == 0)
         wake(cluster, lead, spot);
@@ -118,6 +126,7 @@ void cluster_detach(Cluster *cluster, Task *task)
     while (*link != task)
         link = &(*link)->next;
     *link = task->next;
+    list_first_tenants(lead);
 
     if (--lead->tenant_count == 0)
         vacate(cluster, lead, spot);

@@ -37,6 +37,7 @@ struct Gpu {
     Gpu *changed_before, *changed_after; /* its neighbours in the pool's list; or NULL */
 
     Task *tenants; /* in order of arrival */
+    const Task *first_tenants[8]; /* again, so that they can be fetched together */
     guint tenant_count;
     guint drive_users;
     Micros accrued_until;

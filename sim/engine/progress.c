@@ -1,5 +1,7 @@
 #include "engine/progress.h"
 
+#include "base/pages.h"
+
 static void add_to_totals(Engine *engine, const Gpu *lead, double gpu_s)
 {
     Totals *totals = &engine->totals;
@@ -27,6 +29,8 @@ void progress_accrue(Engine *engine, Gpu *lead)
     if (!lead->tenants || since == engine->now)
         return;
 
+    for (guint i = 1; i < MIN(lead->tenant_count, G_N_ELEMENTS(lead->first_tenants)); i++)
+        prefetch_memory(lead->first_tenants[i], sizeof(Task));
     double elapsed_us = (double)(engine->now - since);
     double elapsed_s = elapsed_us * 1e-6;
     for (Task *task = lead->tenants; task; task = task->next) {

@@ -162,7 +162,19 @@ static gboolean arrange_rest(const MigLayout *layout, const Claim *const *claims
 
 gboolean query_arrange(const Claim *const *claims, guint count, guint *starts)
 {
-    return count == 0 || arrange_rest(claims[0]->pool->empty_layout, claims, count, 0, starts);
+    if (count == 0)
+        return TRUE;
+    /* The search would try every order of too many instances before giving up. */
+    const Pool *pool = claims[0]->pool;
+    guint compute_slices = 0;
+    guint memory_slices = 0;
+    for (guint i = 0; i < count; i++) {
+        compute_slices += claims[i]->profile->compute_slices;
+        memory_slices += claims[i]->profile->memory_slices;
+    }
+    return compute_slices <= pool->gpu->compute_slices &&
+           memory_slices <= pool->gpu->memory_slices &&
+           arrange_rest(pool->empty_layout, claims, count, 0, starts);
 }
 
 gboolean query_victims(Engine *engine, const Task *task, GPtrArray *candidates)

@@ -80,8 +80,11 @@ static Waiter next_candidate(Engine *engine, const Lane *lane, Turn after)
 {
     const Reservation *reservation = &engine->reservation;
     gboolean only_short_ones = reservation->stands && !lane_has_room(engine, lane);
-    return task_tree_next(&lane->tasks, after,
-                          only_short_ones ? reservation->time - engine->now : MICROS_NEVER);
+    Waiter next = task_tree_next(&lane->tasks, after,
+                                 only_short_ones ? reservation->time - engine->now : MICROS_NEVER);
+    if (next.task)
+        prefetch_memory(next.task, sizeof(Task));
+    return next;
 }
 
 /* A reservation knows nothing of power. So while the GPUs are there and only the budget keeps the
@@ -136,7 +139,6 @@ static gboolean look_past(Engine *engine, const Task *first, Wish wish, GError *
     while (count > 0 && engine->refusals < engine->policy->max_refusals) {
         guint at = earliest_of(candidates, count);
         Task *task = candidates[at].task;
-        prefetch_memory(task, sizeof(Task));
         const Lane *lane = task->lane;
         if (!is_held_back(engine, task->shape) && !try_to_start(engine, task, &(Wish){0}, error))
             return FALSE;

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "base/pages.h"
+
 enum { NODE_SLOTS = 16 };
 
 typedef struct TaskTreeNode TreeNode;
@@ -43,6 +45,12 @@ void task_tree_clear(TaskTree *tree)
 {
     g_clear_pointer(&tree->root, node_free);
     tree->count = 0;
+}
+
+static TreeNode *child_of(const Slot *slot)
+{
+    prefetch_memory(slot->child, sizeof(TreeNode));
+    return slot->child;
 }
 
 /* No stay in `node` is below `bound`, so the search ends at one that equals it. */
@@ -94,7 +102,7 @@ static TreeNode *insert_below(TreeNode *node, const Slot *slot)
     Slot *way = &node->slots[at > 0 ? at - 1 : 0];
     way->turn = at > 0 ? way->turn : slot->turn;
     way->stay = MIN(way->stay, slot->stay);
-    TreeNode *later = insert_below(way->child, slot);
+    TreeNode *later = insert_below(child_of(way), slot);
     if (!later)
         return NULL;
     Slot added = slot_for(later, way->stay);
@@ -164,7 +172,7 @@ static const Slot *next_below(const TreeNode *node, Turn after, Micros longest_s
         const Slot *slot = &node->slots[at];
         if (slot->stay > longest_stay)
             continue;
-        const Slot *found = node->is_branch ? next_below(slot->child, after, longest_stay) : slot;
+        const Slot *found = node->is_branch ? next_below(child_of(slot), after, longest_stay) : slot;
         if (found)
             return found;
     }

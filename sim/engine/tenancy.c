@@ -1,5 +1,6 @@
 #include "engine/tenancy.h"
 
+#include "base/pages.h"
 #include "engine/progress.h"
 
 static Micros recut_time(const Engine *engine, const Claim *claim)
@@ -171,6 +172,8 @@ void tenancy_end_due_phases(Engine *engine, GPtrArray *stopped)
                 end_phase(engine, lead, task, stopped);
         }
         progress_settle(engine, lead);
+        if (engine->phase_ends.count > 0)
+            prefetch_memory(&engine->cluster.gpus[engine->phase_ends.entries[0].id], sizeof(Gpu));
     }
 }
 
