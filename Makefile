@@ -6,7 +6,7 @@ PREFIX  ?= /usr/local
 # A replay is many small functions in many files, and inlining across them saves up to a third. The
 # objects hold machine code too, so that tests link without that wait.
 ifeq ($(origin CFLAGS),undefined)
-CFLAGS := -O2 -g -fno-plt
+CFLAGS := -O3 -g -fno-plt
 LTO    := -flto=auto -ffat-lto-objects
 LTO    := $(shell $(CC) $(LTO) -Werror -fsyntax-only -x c /dev/null 2>/dev/null && echo $(LTO))
 override LDFLAGS += $(if $(LTO),-fno-lto)

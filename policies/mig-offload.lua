@@ -3,13 +3,13 @@ return {
   about = "The MIG slice with the best reward, offloading where that pays",
   params = {
     alpha = { default = 0.1, min = 0, help = "0 minimises waste; higher favours speed" },
-    max_dilation = { min = 1, help = "Rules out slices that stretch a job by more than this" },
+    max_dilation = { default = math.huge, min = 1, help = "The most a slice may stretch a job" },
   },
   wait_for = "best-per-pool",
 
   score = function(_, option, params)
     if option.kind == "mig" then
-      if params.max_dilation and option.speed * params.max_dilation < 1 then return nil end
+      if option.speed * params.max_dilation < 1 then return nil end
     elseif option.kind ~= "full" then
       return nil
     end

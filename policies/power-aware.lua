@@ -65,7 +65,7 @@ return {
   about = "As mig-offload, but sharing throttles no GPU, and power goes where it buys most work",
   params = {
     alpha = { default = 0.1, min = 0, help = "0 minimises waste; higher favours speed" },
-    max_dilation = { min = 1, help = "Rules out slices that stretch a job by more than this" },
+    max_dilation = { default = math.huge, min = 1, help = "The most a slice may stretch a job" },
     candidates = { default = 8, min = 1, help = "How many of the tightest GPUs to compare" },
   },
   wait_for = "best-per-pool",
@@ -73,7 +73,7 @@ return {
 
   score = function(_, option, params)
     if option.kind == "mig" then
-      if params.max_dilation and option.speed * params.max_dilation < 1 then return nil end
+      if option.speed * params.max_dilation < 1 then return nil end
     elseif option.kind ~= "full" then
       return nil
     end

@@ -36,7 +36,7 @@ struct Gpu {
     Change changed_at;
     Gpu *changed_before, *changed_after; /* its neighbours in the pool's list; or NULL */
 
-    Task *tenants; /* in order of arrival */
+    Task *tenants;                /* in order of arrival */
     const Task *first_tenants[8]; /* again, so that they can be fetched together */
     guint tenant_count;
     guint drive_users;

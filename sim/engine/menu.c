@@ -81,42 +81,52 @@ static void scale_speeds(Option *option, double factor)
 {
     option->speed *= factor;
     option->unthrottled_speed *= factor;
-    option->resident_speed *= factor;
     option->throughput *= factor;
 }
 
-/* Steps from the duration to the time alone on this choice. The duration includes the job's own
- * throttling, so no step counts the top clock as a gain. */
-static void explain_time(Choice *choice, const Option *truth)
+static GpuSupply supply_of(const Pool *pool)
 {
-    double least_time = MIN(1, 1 / truth->speed);
-    double resident_time = MAX(least_time, 1 / truth->resident_speed);
-    choice->speed = truth->speed;
-    choice->slice_loss = resident_time - 1;
-    choice->offload_loss = MAX(least_time, 1 / truth->unthrottled_speed) - resident_time;
+    return (GpuSupply){.power_cap_w = pool->first_group->power_cap_w, .host_mem_gib = INFINITY};
 }
 
 static gboolean evaluate(const Survey *survey, const Pool *pool, const Placement *placement,
                          Choice *choice)
 {
     const Shape *shape = survey->shape;
-    GpuSupply supply = {.power_cap_w = pool->first_group->power_cap_w, .host_mem_gib = INFINITY};
+    GpuSupply supply = supply_of(pool);
     g_autofree char *reason = NULL;
     Option *option = &choice->option;
-    if (!option_evaluate(option, pool->gpu, &supply, &shape->workload, placement, 1,
+    if (!option_evaluate(option, pool->gpu, &supply, &shape->believed, placement, 1,
                          survey->obstacle ? &reason : NULL))
         return give_up(survey, "%s", reason);
 
     const GpuModel *reference = survey->engine->cluster.gpus[0].pool->gpu;
-    choice->type_speed =
-        pool->gpu == reference ? 1 : predict_relative_speed(&shape->workload, pool->gpu, reference);
+    choice->type_speed = predict_relative_speed(&shape->workload, pool->gpu, reference);
     scale_speeds(option, choice->type_speed);
-    explain_time(choice, option);
-    if (shape->believed.app != shape->workload.app) {
-        option_evaluate(option, pool->gpu, &supply, &shape->believed, placement, 1, NULL);
-        scale_speeds(option, choice->type_speed);
-    }
     return TRUE;
+}
+
+/* Steps from the duration to the time alone on this choice. The duration includes the job's own
+ * throttling, so no step counts the top clock as a gain. */
+static void explain_time(Choice *choice, const Shape *shape)
+{
+    GpuSupply supply = supply_of(choice->claim.pool);
+    Option truth = choice->option;
+    if (shape->believed.app != shape->workload.app) {
+        option_evaluate(&truth, truth.gpu, &supply, &shape->workload, &choice->option.placement, 1,
+                        NULL);
+        scale_speeds(&truth, choice->type_speed);
+    }
+    double resident_speed = truth.unthrottled_speed;
+    if (truth.offload_gib > 0)
+        resident_speed =
+            option_resident_speed(&truth, &supply, &shape->workload) * choice->type_speed;
+
+    double least_time = MIN(1, 1 / truth.speed);
+    double resident_time = MAX(least_time, 1 / resident_speed);
+    choice->speed = truth.speed;
+    choice->slice_loss = resident_time - 1;
+    choice->offload_loss = MAX(least_time, 1 / truth.unthrottled_speed) - resident_time;
 }
 
 static void consider(const Survey *survey, Pool *pool, const Placement *placement)
@@ -228,6 +238,7 @@ Menu *menu_new(Engine *engine, const Task *task, gboolean *only_this_job, GError
     for (guint i = 0; i < count; i++) {
         Choice *choice = &menu->choices[i];
         *choice = *ranked[i];
+        explain_time(choice, task->shape);
         choice->behaviour = prediction_behaviour(&task->shape->workload, &choice->option);
         claim_classify(&choice->claim, engine->claim_classes);
     }

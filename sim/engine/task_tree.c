@@ -172,7 +172,8 @@ static const Slot *next_below(const TreeNode *node, Turn after, Micros longest_s
         const Slot *slot = &node->slots[at];
         if (slot->stay > longest_stay)
             continue;
-        const Slot *found = node->is_branch ? next_below(child_of(slot), after, longest_stay) : slot;
+        const Slot *found =
+            node->is_branch ? next_below(child_of(slot), after, longest_stay) : slot;
         if (found)
             return found;
     }

@@ -149,7 +149,7 @@ gboolean option_evaluate(Option *option, const GpuModel *gpu, const GpuSupply *s
     const Response *response = &workload->app->responses[gpu->index];
     option->fits = TRUE;
     option->speed = one.speed;
-    option->resident_speed = option->unthrottled_speed = one.unthrottled_speed;
+    option->unthrottled_speed = one.unthrottled_speed;
     option->runtime_s = response->traits.runtime_s / one.speed;
     option->throughput = copies * one.speed;
     option->power_w = whole.power_w;
@@ -159,11 +159,16 @@ gboolean option_evaluate(Option *option, const GpuModel *gpu, const GpuSupply *s
     option->energy_ratio = whole.power_w / (option->throughput * predict_alone_w(workload, gpu));
     find_waste(option, one.used_sms);
     find_provenance(option, supply, workload, response);
-    if (option->offload_gib > 0) {
-        predict_copies(option, supply, workload, 0, &whole, &one);
-        option->resident_speed = one.unthrottled_speed;
-    }
     return TRUE;
+}
+
+double option_resident_speed(const Option *option, const GpuSupply *supply,
+                             const Workload *workload)
+{
+    GpuPrediction whole;
+    TenantPrediction one;
+    predict_copies(option, supply, workload, 0, &whole, &one);
+    return one.unthrottled_speed;
 }
 
 double option_reward(const Option *option, double alpha)

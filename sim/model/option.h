@@ -15,7 +15,6 @@ typedef struct {
     double claim_gib; /* of placement_usable_gib(): what is resident, and its own context */
     double speed;
     double unthrottled_speed; /* at the top clock */
-    double resident_speed;    /* at the top clock, were nothing offloaded */
     double runtime_s;         /* NAN where the model has no time scale */
     double occupancy;
     double sm_waste, mem_waste;
@@ -36,6 +35,10 @@ typedef struct {
 gboolean option_evaluate(Option *option, const GpuModel *gpu, const GpuSupply *supply,
                          const Workload *workload, const Placement *placement, guint copies,
                          char **reason);
+
+/* Of an option that fits: its speed at the top clock, were nothing offloaded. */
+double option_resident_speed(const Option *option, const GpuSupply *supply,
+                             const Workload *workload);
 
 /* Speed over alpha plus both wastes; infinite where those are all 0. */
 double option_reward(const Option *option, double alpha);

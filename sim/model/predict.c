@@ -233,8 +233,10 @@ void predict_gpu(const GpuModel *gpu, const GpuSupply *supply, const Tenant *ten
     double held_sms = 0, traffic = 0;
     for (guint i = 0; i < count; i++)
         held_sms += seats[i].held_sms;
-    for (guint i = 0; i < count; i++)
-        loads[i].base_share = seats[i].held_sms / held_sms;
+    guint seat = 0;
+    do /* and not `for`, with which GCC fears that no load is set */
+        loads[seat].base_share = seats[seat].held_sms / held_sms;
+    while (++seat < count);
     double clock = timing_solve(gpu, supply->power_cap_w, loads, count, timings);
 
     for (guint i = 0; i < count; i++) {

@@ -109,7 +109,9 @@ static void test_asynchronous_reads(void)
         Option synchronous = option_on(GPU, llama, "1g.12gb+offload:ssd", 1);
         double next =
             option_on(GPU, llama, "1g.12gb+offload:ssd-async", 1).speed / synchronous.speed;
-        gboolean reading_dominates = synchronous.resident_speed / synchronous.speed > 2;
+        GpuSupply supply = {synchronous.gpu->default_cap_w};
+        gboolean reading_dominates =
+            option_resident_speed(&synchronous, &supply, &llama) / synchronous.speed > 2;
         g_assert_true(next > gain ? gain >= peak : reading_dominates);
         gain = next;
         peak = MAX(peak, gain);

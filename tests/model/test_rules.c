@@ -106,8 +106,11 @@ static void test_time_slicing(void)
  * of traffic. */
 static void test_offload_mechanisms(void)
 {
-    assert_close(option_of("stream", "1g.20gb+offload", 1).offload_gib, 19.5);
-    assert_close(option_of("stream", "1g.20gb+offload", 1).resident_speed, 0.25);
+    Workload stream = workload_named("stream");
+    Option option = option_on("round", stream, "1g.20gb+offload", 1);
+    assert_close(option.offload_gib, 19.5);
+    assert_close(option_resident_speed(&option, &(GpuSupply){option.gpu->default_cap_w}, &stream),
+                 0.25);
     assert_close(time_of("stream", "1g.20gb+offload", 1), 2 + 500.0 / 100);
     assert_close(time_of("stream", "1g.20gb+offload:copy", 1), 2 + 0.5 * 500 / 10 - 0.5 * 2);
     assert_close(time_of("stream", "1g.20gb+offload:uvm", 1), 2 + 500.0 / 20 - 0.1 * 2);

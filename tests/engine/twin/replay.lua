@@ -3,6 +3,11 @@
 local twin = ...
 local policy, params, filter = twin.policy, twin.params, twin.filter
 
+-- They come from JSON, which cannot hold a default of math.huge.
+for name, declared in pairs(policy.params or {}) do
+  if params[name] == nil then params[name] = declared.default end
+end
+
 twin.stays, twin.moves, twin.queue, twin.alarms, twin.ceiling_w = {}, {}, {}, {}, math.huge
 twin.pools, twin.gpus, twin.peak_power_w = {}, {}, 0
 
