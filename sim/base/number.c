@@ -5,6 +5,19 @@
 
 enum { MICROS_DIGITS = 6, MOST_WHOLE_SECOND_DIGITS = 12 };
 
+double round_significant(double value, int digits)
+{
+    char format[8], text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_snprintf(format, sizeof format, "%%.%dg", digits);
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, value), NULL);
+}
+
+guint nearest_rank(guint count, guint percent)
+{
+    guint64 rank = ((guint64)count * percent + 99) / 100;
+    return (guint)MAX(rank, 1) - 1;
+}
+
 gboolean parse_real(const char *text, double *value)
 {
     if (text[strspn(text, "0123456789+-.eE")] != '\0')
@@ -51,7 +64,7 @@ static gboolean parse_scaled(const char *text, double unit_s, Micros *time)
     double value = 0;
     if (!parse_real(text, &value) || fabs(value) * unit_s > micros_to_s(MICROS_INPUT_MAX))
         return FALSE;
-    *time = llround(value * unit_s * (double)MICROS_PER_S);
+    *time = micros_from_s(value * unit_s);
     return TRUE;
 }
 

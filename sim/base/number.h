@@ -1,7 +1,9 @@
-/* Numbers and times to and from text, the same in every locale. */
+/* Numbers and times: their rounding, and their text, which is the same in every locale. */
 #pragma once
 
 #include <glib.h>
+#include <math.h>
+#include <string.h>
 
 /* Simulated time is whole microseconds, so that events tie exactly when a trace says they do. */
 typedef gint64 Micros;
@@ -16,6 +18,24 @@ static inline double micros_to_s(Micros time)
 {
     return (double)time / (double)MICROS_PER_S;
 }
+
+/* To the nearest microsecond. The caller sees to it that `seconds` is finite and fits. */
+static inline Micros micros_from_s(double seconds)
+{
+    return llround(seconds * (double)MICROS_PER_S);
+}
+
+static inline guint64 real_bits(double value)
+{
+    guint64 bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+double round_significant(double value, int digits);
+
+/* Where a percentile lies among `count` sorted values, counting from 0. */
+guint nearest_rank(guint count, guint percent);
 
 /* Each accepts the whole of `text` or nothing, and leaves the message to the caller, who knows the
  * place. Hexadecimal, "nan" and "inf" are not numbers here. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/number.h"
 #include "calibrate/evidence.h"
 #include "calibrate/least_squares.h"
 #include "model/correction.h"

@@ -92,10 +92,3 @@ double least_squares_solve(const LeastSquares *problem)
     gsl_multifit_nlinear_free(workspace);
     return sum;
 }
-
-double round_significant(double value, int digits)
-{
-    char format[8], text[G_ASCII_DTOSTR_BUF_SIZE];
-    g_snprintf(format, sizeof format, "%%.%dg", digits);
-    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, value), NULL);
-}

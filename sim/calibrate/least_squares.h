@@ -32,6 +32,3 @@ typedef struct {
 
 /* Returns the least sum of squares that it found, the priors' included. */
 double least_squares_solve(const LeastSquares *problem);
-
-/* To so many significant digits. */
-double round_significant(double value, int digits);

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/error.h"
-#include "calibrate/least_squares.h"
+#include "base/number.h"
 #include "calibrate/measurement_rows.h"
 
 enum { MAX_SERIES = 5000, DIGITS_KEPT = 8 };

@@ -1,6 +1,7 @@
 /* Fits all of a paper's applications at once, since some of its figures are means over them. */
 #include <math.h>
 
+#include "base/number.h"
 #include "calibrate/least_squares.h"
 #include "calibrate/published.h"
 #include "model/app_file.h"

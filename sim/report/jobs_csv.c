@@ -34,7 +34,7 @@ static void add_time(GString *row, Micros time)
 static void append_decimal(GString *row, double value)
 {
     if (fabs(value) < micros_to_s(MICROS_INPUT_MAX))
-        append_seconds(row, llround(value * (double)MICROS_PER_S));
+        append_seconds(row, micros_from_s(value));
     else
         append_real(row, value);
 }

@@ -25,7 +25,7 @@ static gboolean get_seconds(const cJSON *object, const char *key, double min_s, 
     double seconds = 0;
     if (!json_get_real(object, key, min_s, MOST_SECONDS, &seconds, error))
         return FALSE;
-    *time = llround(seconds * MICROS_PER_S);
+    *time = micros_from_s(seconds);
     return TRUE;
 }
 

@@ -94,7 +94,7 @@ static Micros read_time(Table *table, const Mapping *mapping, guint column)
         return column == DURATION || column == ESTIMATE ? table_duration(table, column)
                                                         : table_instant(table, column);
     double seconds = read_real(table, mapping, column, micros_to_s(MICROS_INPUT_MAX));
-    return isnan(seconds) ? MICROS_NONE : llround(seconds * MICROS_PER_S);
+    return isnan(seconds) ? MICROS_NONE : micros_from_s(seconds);
 }
 
 static gboolean read_fixed_time(Table *table)

@@ -41,7 +41,7 @@ static gboolean get_seconds(const cJSON *object, const char *key, Micros *time, 
     double seconds = NAN;
     if (!get_number(object, key, micros_to_s(MICROS_INPUT_MAX), &seconds, error))
         return FALSE;
-    *time = isnan(seconds) ? MICROS_NONE : llround(seconds * MICROS_PER_S);
+    *time = isnan(seconds) ? MICROS_NONE : micros_from_s(seconds);
     return TRUE;
 }
 

@@ -94,7 +94,7 @@ void step_usage_add(StepUsage *usage, const char *name, double count)
 
 Micros slurm_limit(double minutes)
 {
-    return 60 * minutes <= micros_to_s(RECORD_MAX_DURATION) ? llround(60 * minutes * MICROS_PER_S)
+    return 60 * minutes <= micros_to_s(RECORD_MAX_DURATION) ? micros_from_s(60 * minutes)
                                                             : MICROS_NONE;
 }
 

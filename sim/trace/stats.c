@@ -45,9 +45,9 @@ static Spread spread_of(const Trace *trace, Quantity quantity)
     }
     spread.mean = spread.count ? gsl_stats_mean(values, 1, spread.count) : NAN;
     for (guint i = 0; i < PERCENTILE_COUNT; i++) {
-        guint64 rank = ((guint64)stats_percentiles[i].percent * spread.count + 99) / 100;
+        guint rank = nearest_rank(spread.count, stats_percentiles[i].percent);
         spread.percentiles[i] =
-            spread.count ? gsl_stats_select(values, 1, spread.count, MAX(rank, 1) - 1) : NAN;
+            spread.count ? gsl_stats_select(values, 1, spread.count, rank) : NAN;
     }
     return spread;
 }

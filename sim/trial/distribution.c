@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "base/pages.h"
 
 enum { BIN_BITS = 11 };
@@ -14,13 +15,6 @@ typedef struct {
     guint count;
     guint64 least, most; /* as bits */
 } Bin;
-
-static guint64 bits_of(double value)
-{
-    guint64 bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
 
 static double value_of(guint64 bits)
 {
@@ -37,7 +31,7 @@ static Bin *histogram(const double *values, const Bin *all)
     for (guint i = 0; i < 1U << BIN_BITS; i++)
         bins[i] = (Bin){.least = G_MAXUINT64};
     for (guint i = 0; i < all->count; i++) {
-        guint64 bits = bits_of(values[i]);
+        guint64 bits = real_bits(values[i]);
         Bin *bin = &bins[(bits - all->least) >> shift];
         bin->count++;
         bin->least = MIN(bin->least, bits);
@@ -52,7 +46,7 @@ static double *values_in(const Bin *bin, const double *values)
     /* Without a branch: each value is written, and kept only if it belongs. */
     for (guint kept = 0; kept < bin->count; values++) {
         inside[kept] = *values;
-        kept += bits_of(*values) - bin->least <= bin->most - bin->least;
+        kept += real_bits(*values) - bin->least <= bin->most - bin->least;
     }
     return inside;
 }
@@ -68,11 +62,6 @@ static double value_at_rank(const double *values, const Bin *bins, guint rank)
     g_autofree double *inside = values_in(bin, values);
     g_autofree Bin *finer = histogram(inside, bin);
     return value_at_rank(inside, finer, rank);
-}
-
-static guint nearest_rank(guint count, guint percent)
-{
-    return (guint)(((guint64)count * percent + 99) / 100 - 1);
 }
 
 void sample_init(Sample *sample, guint capacity)
@@ -93,7 +82,7 @@ Distribution sample_distribution(const Sample *sample)
     double most = sample->most;
     if (sample->least == most)
         return (Distribution){most, most, most, most, most};
-    Bin all = {sample->count, bits_of(sample->least), bits_of(most)};
+    Bin all = {sample->count, real_bits(sample->least), real_bits(most)};
     g_autofree Bin *bins = histogram(sample->values, &all);
     return (Distribution){
         .mean = sample->sum / sample->count,
