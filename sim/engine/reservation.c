@@ -168,10 +168,17 @@ static Claim claim_for(Engine *engine, const Choice *choice, Wish wish)
     return claim;
 }
 
-void reservation_make(Engine *engine, const Task *first, Wish wish)
+static Change count_changes(const Cluster *cluster)
+{
+    Change changes = 0;
+    for (guint i = 0; i < cluster->pools->len; i++)
+        changes += ((const Pool *)cluster->pools->pdata[i])->changes;
+    return changes;
+}
+
+static void search(Engine *engine, const Task *first, Wish wish)
 {
     Reservation *reservation = &engine->reservation;
-    reservation->stands = TRUE;
     reservation->time = MICROS_NEVER;
     reservation->claim_count = wish.choice ? 1 : first->menu->count;
     for (guint i = 0; i < reservation->claim_count; i++) {
@@ -179,6 +186,21 @@ void reservation_make(Engine *engine, const Task *first, Wish wish)
         *claim = claim_for(engine, wish.choice ? wish.choice : &first->menu->choices[i], wish);
         reservation->time = soonest_fit(engine, claim, reservation->time);
     }
+}
+
+void reservation_make(Engine *engine, const Task *first, Wish wish)
+{
+    Reservation *reservation = &engine->reservation;
+    Change changes = count_changes(&engine->cluster);
+    reservation->stands = TRUE;
+    if (reservation->first == first && reservation->changes == changes &&
+        reservation->wish.choice == wish.choice && reservation->wish.empty_gpu == wish.empty_gpu &&
+        reservation->time >= engine->now)
+        return;
+    reservation->first = first;
+    reservation->wish = wish;
+    reservation->changes = changes;
+    search(engine, first, wish);
     reservation_recount(reservation);
 }
 

@@ -11,6 +11,11 @@ typedef struct {
     gboolean stands;
     Micros time;
 
+    /* What it was last made for. While none of that changes, it need not be searched for again. */
+    const Task *first;
+    Wish wish;
+    Change changes;
+
     /* Any one of these will do for the first job. */
     guint claim_count;
     struct {
