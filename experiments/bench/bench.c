@@ -44,6 +44,19 @@ static const Growth growths[] = {
     {"load-3", 1, 1, {"--load 0.7", "--load 3"}, 3},
 };
 
+/* Policies with a `place` can be so slow under overload that they get fewer jobs there. */
+typedef struct {
+    const char *policy;
+    WorkloadKind kind;
+    guint overload_divisor;
+} Subject;
+
+static const Subject subjects[] = {
+    {"exclusive", WORKLOAD_STANDARD, 1},   {"mig-offload", WORKLOAD_SHARING, 1},
+    {"power-aware", WORKLOAD_SHARING, 10}, {"adaptive", WORKLOAD_SHARING, 10},
+    {"mps", WORKLOAD_SHARING, 10},
+};
+
 static char *trace_of(const Bench *bench, Workload workload)
 {
     g_autoptr(GError) error = NULL;
@@ -100,14 +113,16 @@ static void time_speed(Bench *bench, const Speed *speed)
               speed->most_floors, MOST_MIB);
 }
 
-static void time_growth(Bench *bench, const Growth *growth, const char *policy, WorkloadKind kind,
+static void time_growth(Bench *bench, const Growth *growth, const Subject *subject,
                         const char *queue)
 {
+    const char *policy = subject->policy;
     g_autofree char *name = g_strdup_printf("flat/%s/%s/%s", growth->name, policy, queue);
     if (!g_regex_match(bench->rows, name, 0, NULL))
         return;
-    Workload small = {kind, bench->jobs / growth->times_the_jobs, 1};
-    Workload large = {kind, bench->jobs, growth->times_the_gpus};
+    guint jobs = bench->jobs / (*growth->options[1] ? subject->overload_divisor : 1);
+    Workload small = {subject->kind, jobs / growth->times_the_jobs, 1};
+    Workload large = {subject->kind, jobs, growth->times_the_gpus};
     g_autofree char *small_line = run_line(bench, small, policy, queue, growth->options[0]);
     g_autofree char *large_line = run_line(bench, large, policy, queue, growth->options[1]);
     Cost costs[2];
@@ -135,12 +150,10 @@ static void time_all(Bench *bench)
     for (guint i = 0; i < G_N_ELEMENTS(speeds); i++)
         time_speed(bench, &speeds[i]);
     bench->heading = "Cost of a job, against the smaller run";
-    for (guint i = 0; i < G_N_ELEMENTS(growths); i++) {
-        for (guint k = 0; k < G_N_ELEMENTS(queues); k++)
-            time_growth(bench, &growths[i], "exclusive", WORKLOAD_STANDARD, queues[k]);
-        for (guint k = 0; k < G_N_ELEMENTS(queues); k++)
-            time_growth(bench, &growths[i], "mig-offload", WORKLOAD_SHARING, queues[k]);
-    }
+    for (guint i = 0; i < G_N_ELEMENTS(growths); i++)
+        for (guint s = 0; s < G_N_ELEMENTS(subjects); s++)
+            for (guint q = 0; q < G_N_ELEMENTS(queues); q++)
+                time_growth(bench, &growths[i], &subjects[s], queues[q]);
     bench->heading = "10,000,000 jobs on 100,000 GPUs, seconds";
     if (bench->huge)
         time_huge(bench);

@@ -1,8 +1,7 @@
 /* Seeded draws that depend on what is drawn for, and not on the order of drawing. */
 #pragma once
 
-#include <glib.h>
-#include <string.h>
+#include "base/number.h"
 
 /* The SplitMix64 finaliser: a bijection in which every input bit moves every output bit. */
 static inline guint64 hash_mix(guint64 bits)
@@ -19,9 +18,7 @@ static inline guint64 hash_integer(guint64 hash, guint64 value)
 
 static inline guint64 hash_real(guint64 hash, double value)
 {
-    guint64 bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return hash_integer(hash, bits);
+    return hash_integer(hash, real_bits(value));
 }
 
 static inline guint64 hash_text(guint64 hash, const char *text)

@@ -1,9 +1,9 @@
-/* Huge pages for large arrays, whose page faults and TLB misses are a tenth of a long replay. */
+/* Advice on memory. Page faults and cache misses are much of a long replay. */
 #pragma once
 
 #include <glib.h>
 
-/* Asks for them where `bytes` is large enough to gain, and returns `memory`. It is only advice. */
+/* Asks for them where `bytes` is large enough to gain, and returns `memory`. */
 gpointer prefer_huge_pages(gpointer memory, gsize bytes);
 
 /* For what is likely in no cache: its lines come sooner together than in turn. */

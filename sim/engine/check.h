@@ -1,5 +1,4 @@
-/* --check: the engine's invariants, worked out afresh from the tasks and with none of its indexes.
- */
+/* --check: the engine's invariants, worked out afresh from the tasks, without its indexes. */
 #pragma once
 
 #include "engine/policy.h"

@@ -94,8 +94,7 @@ typedef struct {
     guint busy_gpus, placed_jobs;
     guint sms, free_sms;
 
-    /* The budget, less the lowest cap of each GPU that holds a job and the idle power of the rest.
-     */
+    /* The budget, less the lowest cap of each busy GPU and the idle power of the rest. */
     Amount power_headroom;
 } Cluster;
 

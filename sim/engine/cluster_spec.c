@@ -10,14 +10,6 @@ ClusterSpec *cluster_spec_new(void)
     return spec;
 }
 
-ClusterSpec *cluster_spec_new_pool(const GpuModel *gpu, guint count, double power_cap_w)
-{
-    ClusterSpec *spec = cluster_spec_new();
-    NodeGroup group = node_group_flat(gpu, count, power_cap_w);
-    g_array_append_val(spec->groups, group);
-    return spec;
-}
-
 void cluster_spec_free(ClusterSpec *spec)
 {
     g_array_unref(spec->groups);

@@ -30,8 +30,6 @@ typedef struct {
 
 /* With no nodes, no budget, and nothing that takes time. */
 ClusterSpec *cluster_spec_new(void);
-/* A flat pool. */
-ClusterSpec *cluster_spec_new_pool(const GpuModel *gpu, guint count, double power_cap_w);
 void cluster_spec_free(ClusterSpec *spec);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClusterSpec, cluster_spec_free)
 

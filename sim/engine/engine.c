@@ -109,7 +109,7 @@ static gboolean admit_arrivals(Engine *engine, Clock *clock, GError **error)
     return TRUE;
 }
 
-static gint compare_queue_order(gconstpointer left, gconstpointer right)
+static gint compare_arrivals(gconstpointer left, gconstpointer right)
 {
     return (*(Task *const *)left)->job.index < (*(Task *const *)right)->job.index ? -1 : 1;
 }
@@ -119,7 +119,7 @@ static gboolean announce_finishes(Engine *engine, GError **error)
     Policy *policy = engine->policy;
     GPtrArray *finished = engine->finished;
     if (policy->on_finish)
-        g_ptr_array_sort(finished, compare_queue_order);
+        g_ptr_array_sort(finished, compare_arrivals);
     for (guint i = 0; i < finished->len; i++) {
         Task *task = finished->pdata[i];
         if (engine->replay->check && !check_finished(engine, task, error))

@@ -1,5 +1,4 @@
-/* How the rest of the program watches a replay. What a callback is handed lasts only for the call.
- */
+/* How the rest of the program watches a replay. What a callback gets lasts only for the call. */
 #pragma once
 
 #include "model/placement.h"

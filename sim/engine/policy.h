@@ -15,8 +15,7 @@ typedef enum {
     WAIT_FOR_ANY,
 } WaitFor;
 
-/* What `easy` should promise a first job that the policy makes wait. All zeros: any of its choices.
- */
+/* What `easy` should promise a first job that the policy makes wait. All zeros: any choice. */
 typedef struct {
     const Choice *choice;
     gboolean empty_gpu;
@@ -30,8 +29,7 @@ struct Policy {
     guint max_refusals;  /* after which a pass ends */
     Micros timer_period; /* 0 for none */
 
-    /* Sets each choice's score. Sets `only_this_job` where they may differ for jobs of its shape.
-     */
+    /* Sets each choice's score, and `only_this_job` where they may differ within its shape. */
     gboolean (*score)(Policy *policy, const Task *task, Choice *choices, guint count,
                       gboolean *only_this_job, GError **error);
     /* The task's place in the queue, asked whenever it joins it. Lower goes first. */

@@ -62,31 +62,32 @@ static Member member_of(const Task *task, const Choice *choice, guint space, gbo
     return (Member){task->shape, choice, space, running, key};
 }
 
-static guint list_members(const Scenario *scenario, Member *members)
+static guint list_members(const Situation *situation, Member *members)
 {
     guint count = 0;
-    for (const Task *task = scenario->gpu->tenants; task; task = task->next) {
+    for (const Task *task = situation->gpu->tenants; task; task = task->next) {
         gboolean running =
-            task->phase == PHASE_RUN || (task->phase == PHASE_SETUP && scenario->after_setup);
+            task->phase == PHASE_RUN || (task->phase == PHASE_SETUP && situation->after_setup);
         members[count++] = member_of(task, task->spot.choice, task->spot.space, running);
     }
-    if (scenario->newcomer)
-        members[count++] = member_of(scenario->newcomer, scenario->choice, scenario->space, TRUE);
+    if (situation->newcomer)
+        members[count++] =
+            member_of(situation->newcomer, situation->choice, situation->space, TRUE);
     return count;
 }
 
 /* The GPUs of a node that read from its drives get equal shares of them. */
-static guint drive_sharers(const Scenario *scenario)
+static guint drive_sharers(const Situation *situation)
 {
-    const Gpu *gpu = scenario->gpu;
+    const Gpu *gpu = situation->gpu;
     if (gpu->drive_users > 0)
         return gpu->node->gpus_using_drives;
-    return scenario->newcomer && offload_uses_drives(scenario->choice->option.placement.offload)
+    return situation->newcomer && offload_uses_drives(situation->choice->option.placement.offload)
                ? gpu->node->gpus_using_drives + 1
                : 1;
 }
 
-static void ask_model(const Scenario *scenario, const Member *members, guint count,
+static void ask_model(const Situation *situation, const Member *members, guint count,
                       Prediction *prediction)
 {
     Tenant tenants[GPU_MAX_TENANTS];
@@ -95,7 +96,7 @@ static void ask_model(const Scenario *scenario, const Member *members, guint cou
         const Member *member = &members[i];
         const Option *option = &member->choice->option;
         const Shape *shape = member->shape;
-        tenants[i] = (Tenant){scenario->as_believed ? &shape->believed : &shape->workload,
+        tenants[i] = (Tenant){situation->as_believed ? &shape->believed : &shape->workload,
                               &option->placement, option->offload_gib, member->space};
         if (!member->running) {
             paused[i] = *tenants[i].workload;
@@ -104,8 +105,8 @@ static void ask_model(const Scenario *scenario, const Member *members, guint cou
             tenants[i].offload_gib = 0;
         }
     }
-    GpuSupply supply = {scenario->power_cap_w, 1.0 / drive_sharers(scenario)};
-    predict_gpu(scenario->gpu->pool->gpu, &supply, count ? tenants : NULL, count,
+    GpuSupply supply = {situation->power_cap_w, 1.0 / drive_sharers(situation)};
+    predict_gpu(situation->gpu->pool->gpu, &supply, count ? tenants : NULL, count,
                 &prediction->whole, prediction->each);
     for (guint i = 0; i < count; i++) {
         double factor = members[i].running ? members[i].choice->type_speed : 0;
@@ -115,29 +116,29 @@ static void ask_model(const Scenario *scenario, const Member *members, guint cou
 }
 
 /* A sum, so that the order of the tenants does not matter. */
-static guint64 key_of(const Scenario *scenario, const Member *members, guint count)
+static guint64 key_of(const Situation *situation, const Member *members, guint count)
 {
     guint64 key =
-        hash_real(2 * drive_sharers(scenario) + scenario->as_believed, scenario->power_cap_w);
+        hash_real(2 * drive_sharers(situation) + situation->as_believed, situation->power_cap_w);
     for (guint i = 0; i < count; i++)
         key += members[i].key;
     return key;
 }
 
-void prediction_make(PredictionCache *cache, const Scenario *scenario, Prediction *prediction)
+void prediction_make(PredictionCache *cache, const Situation *situation, Prediction *prediction)
 {
     Member members[GPU_MAX_TENANTS];
-    guint count = prediction->count = list_members(scenario, members);
+    guint count = prediction->count = list_members(situation, members);
     if (count == 0 || count > CACHED_TENANTS) {
-        ask_model(scenario, members, count, prediction);
+        ask_model(situation, members, count, prediction);
         return;
     }
 
-    guint64 key = key_of(scenario, members, count);
+    guint64 key = key_of(situation, members, count);
     Entry *entry = &cache->entries[key % CACHE_ENTRIES];
     prefetch_memory(entry, offsetof(Entry, tenants) + count * sizeof *entry->tenants);
     if (entry->key != key) {
-        ask_model(scenario, members, count, prediction);
+        ask_model(situation, members, count, prediction);
         entry->key = key;
         entry->whole = prediction->whole;
         for (guint i = 0; i < count; i++) {

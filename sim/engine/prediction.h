@@ -18,7 +18,7 @@ typedef struct {
     const Task *newcomer;
     const Choice *choice;
     guint space;
-} Scenario;
+} Situation;
 
 typedef struct {
     GpuPrediction whole;
@@ -28,7 +28,7 @@ typedef struct {
     TenantPrediction each[GPU_MAX_TENANTS];
 } Prediction;
 
-void prediction_make(PredictionCache *cache, const Scenario *scenario, Prediction *prediction);
+void prediction_make(PredictionCache *cache, const Situation *situation, Prediction *prediction);
 
 /* The value for Choice.behaviour. */
 guint64 prediction_behaviour(const Workload *workload, const Option *option);

@@ -57,13 +57,13 @@ double progress_own_cap_w(const Engine *engine, const Gpu *lead)
 /* Returns the cap that is in force. */
 static double predict_within_budget(Engine *engine, Gpu *lead, Prediction *prediction)
 {
-    Scenario scenario = {.gpu = lead, .power_cap_w = progress_own_cap_w(engine, lead)};
-    prediction_make(engine->predictions, &scenario, prediction);
+    Situation situation = {.gpu = lead, .power_cap_w = progress_own_cap_w(engine, lead)};
+    prediction_make(engine->predictions, &situation, prediction);
     lead->demand_w = prediction->whole.power_w;
-    scenario.power_cap_w = MIN(scenario.power_cap_w, budget_limit_w(&engine->budget, lead->pool));
-    if (lead->demand_w > scenario.power_cap_w)
-        prediction_make(engine->predictions, &scenario, prediction);
-    return scenario.power_cap_w;
+    situation.power_cap_w = MIN(situation.power_cap_w, budget_limit_w(&engine->budget, lead->pool));
+    if (lead->demand_w > situation.power_cap_w)
+        prediction_make(engine->predictions, &situation, prediction);
+    return situation.power_cap_w;
 }
 
 static void set_pace(Task *task, const TenantPrediction *predicted, Micros now)

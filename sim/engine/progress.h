@@ -4,8 +4,7 @@
 
 #include "engine/state.h"
 
-/* Adds what a lead has done since it was last accrued to the totals and to its tenants' accounts.
- */
+/* Adds what a lead has done since the last call to the totals and its tenants' accounts. */
 void progress_accrue(Engine *engine, Gpu *lead);
 /* Predicts an accrued lead again, and moves its tenants' finishes and its event to match. */
 void progress_settle(Engine *engine, Gpu *lead);

@@ -47,13 +47,13 @@ static void describe_holdings(const Gpu *gpu, const Occupancy *occupancy, const 
     facts->free_mem_gib = free_mem_gib(gpu->lead, occupancy, newcomer);
 }
 
-static void describe_pace(Engine *engine, const Scenario *scenario, GpuFacts *facts)
+static void describe_pace(Engine *engine, const Situation *situation, GpuFacts *facts)
 {
     Prediction prediction;
-    prediction_make(engine->predictions, scenario, &prediction);
+    prediction_make(engine->predictions, situation, &prediction);
     facts->jobs = prediction.count;
     facts->power_w = prediction.whole.power_w;
-    facts->power_cap_w = scenario->power_cap_w;
+    facts->power_cap_w = situation->power_cap_w;
     facts->clock_mhz = prediction.whole.clock_mhz;
     facts->throttled = prediction.whole.throttled;
     facts->throughput = 0;
@@ -64,26 +64,26 @@ static void describe_pace(Engine *engine, const Scenario *scenario, GpuFacts *fa
         if (speed > 0 && !(facts->slowest_speed < speed))
             facts->slowest_speed = speed;
     }
-    facts->speed = scenario->newcomer ? prediction.each[prediction.count - 1].speed : NAN;
+    facts->speed = situation->newcomer ? prediction.each[prediction.count - 1].speed : NAN;
 }
 
-static Scenario present_scenario(const Engine *engine, const Gpu *lead, double cap_w)
+static Situation present_situation(const Engine *engine, const Gpu *lead, double cap_w)
 {
     if (isnan(cap_w))
         cap_w = MIN(progress_own_cap_w(engine, lead), budget_limit_w(&engine->budget, lead->pool));
-    return (Scenario){.gpu = lead,
-                      .power_cap_w = cap_w,
-                      .after_setup = TRUE,
-                      .as_believed = engine->replay->believed_models != NULL};
+    return (Situation){.gpu = lead,
+                       .power_cap_w = cap_w,
+                       .after_setup = TRUE,
+                       .as_believed = engine->replay->believed_models != NULL};
 }
 
 GpuFacts query_gpu(Engine *engine, guint gpu, double power_cap_w)
 {
     const Gpu *asked = &engine->cluster.gpus[gpu];
     GpuFacts facts = {.added_power_w = NAN, .added_throughput = NAN};
-    Scenario scenario = present_scenario(engine, asked->lead, power_cap_w);
+    Situation situation = present_situation(engine, asked->lead, power_cap_w);
     describe_holdings(asked, &asked->lead->occupancy, NULL, &facts);
-    describe_pace(engine, &scenario, &facts);
+    describe_pace(engine, &situation, &facts);
     return facts;
 }
 
@@ -102,22 +102,22 @@ gboolean query_forecast(Engine *engine, const Task *task, const Choice *choice, 
     if (!openings)
         return FALSE;
 
-    Scenario scenario = present_scenario(engine, target, power_cap_w);
+    Situation situation = present_situation(engine, target, power_cap_w);
     double power_before_w = target->tenants ? target->rates.power_w : target->pool->gpu->idle_w;
     double throughput_before = target->rates.work;
-    if (target->tenants && (scenario.as_believed || target->rates.has_setup ||
-                            scenario.power_cap_w != target->rates.cap_w)) {
-        describe_pace(engine, &scenario, facts);
+    if (target->tenants && (situation.as_believed || target->rates.has_setup ||
+                            situation.power_cap_w != target->rates.cap_w)) {
+        describe_pace(engine, &situation, facts);
         power_before_w = facts->power_w;
         throughput_before = facts->throughput;
     }
-    scenario.newcomer = task;
-    scenario.choice = choice;
-    scenario.space = occupancy_best_space(&target->occupancy, &choice->claim, openings);
+    situation.newcomer = task;
+    situation.choice = choice;
+    situation.space = occupancy_best_space(&target->occupancy, &choice->claim, openings);
     Occupancy after = target->occupancy;
-    occupancy_add(&after, &choice->claim, scenario.space);
+    occupancy_add(&after, &choice->claim, situation.space);
     describe_holdings(target, &after, choice, facts);
-    describe_pace(engine, &scenario, facts);
+    describe_pace(engine, &situation, facts);
     facts->added_power_w = facts->power_w - power_before_w;
     facts->added_throughput = facts->throughput - throughput_before;
     return TRUE;

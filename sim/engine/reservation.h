@@ -1,6 +1,5 @@
 /* EASY backfilling's promise to the first waiting job: the soonest time at which it is expected to
- * fit. Nothing is set aside for it. Instead each later job must end by then, or leave it room then.
- */
+ * fit. Nothing is set aside for it: each later job must end by then, or leave it room then. */
 #pragma once
 
 #include "base/heap.h"

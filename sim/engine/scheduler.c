@@ -96,8 +96,7 @@ static gboolean waits_only_for_power(const Engine *engine)
            claim->gpus * pool_wake_power(claim->pool) > engine->cluster.power_headroom;
 }
 
-/* Puts the first candidate of each lane that has one in engine->candidates, and returns how many.
- */
+/* Puts each lane's first candidate, if any, in engine->candidates, and returns how many. */
 static guint gather_candidates(Engine *engine, const Task *first, Wish wish)
 {
     const GPtrArray *lanes = engine->queue.occupied;

@@ -1,7 +1,5 @@
 #include "engine/shapes.h"
 
-#include <string.h>
-
 #include "base/hash.h"
 #include "engine/menu.h"
 #include "engine/state.h"
@@ -13,14 +11,7 @@ static guint shape_hash(gconstpointer shape)
     return ((const Shape *)shape)->hash;
 }
 
-/* Bit for bit, so that NAN, which stands for "not given", equals itself. */
-static guint64 bits_of(double value)
-{
-    guint64 bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
+/* Bit for bit where NAN, which stands for "not given", must equal itself. */
 static gboolean shape_equal(gconstpointer left, gconstpointer right)
 {
     const Shape *one = left;
@@ -28,9 +19,10 @@ static gboolean shape_equal(gconstpointer left, gconstpointer right)
     const Workload *a = &one->workload;
     const Workload *b = &other->workload;
     return a->app == b->app && a->gpus == b->gpus && a->mem_gib == b->mem_gib &&
-           bits_of(a->sm_activity) == bits_of(b->sm_activity) &&
-           bits_of(a->offload_heat) == bits_of(b->offload_heat) && a->fixed_time == b->fixed_time &&
-           one->cpus == other->cpus && one->host_memory == other->host_memory;
+           real_bits(a->sm_activity) == real_bits(b->sm_activity) &&
+           real_bits(a->offload_heat) == real_bits(b->offload_heat) &&
+           a->fixed_time == b->fixed_time && one->cpus == other->cpus &&
+           one->host_memory == other->host_memory;
 }
 
 static void free_shape(gpointer data)
@@ -56,8 +48,8 @@ static guint hash_of(const Shape *key)
 {
     const Workload *workload = &key->workload;
     guint64 sum = workload->app->index + ((guint64)workload->gpus << 16) +
-                  3 * bits_of(workload->mem_gib) + 5 * bits_of(workload->sm_activity) +
-                  7 * bits_of(workload->offload_heat) + 11 * key->cpus + 13 * key->host_memory;
+                  3 * real_bits(workload->mem_gib) + 5 * real_bits(workload->sm_activity) +
+                  7 * real_bits(workload->offload_heat) + 11 * key->cpus + 13 * key->host_memory;
     return (guint)hash_mix(sum);
 }
 

@@ -4,7 +4,7 @@
 #include "engine/policy.h"
 
 /* Shapes stay while a task refers to them, and afterwards while there are few. */
-enum { SHAPES_RECENT = 256 };
+enum { SHAPES_RECENT = 2048 };
 typedef struct {
     GHashTable *all;
     Shape *recent[SHAPES_RECENT]; /* by hash; most lookups end here */

@@ -30,14 +30,14 @@ static gboolean is_unhindered(const Request *request)
 
 static double speed_among_neighbours(const Request *request, const Gpu *gpu, guint space)
 {
-    Scenario scenario = {.gpu = gpu,
-                         .power_cap_w = gpu->power_cap_w,
-                         .after_setup = TRUE,
-                         .newcomer = request->task,
-                         .choice = request->choice,
-                         .space = space};
+    Situation situation = {.gpu = gpu,
+                           .power_cap_w = gpu->power_cap_w,
+                           .after_setup = TRUE,
+                           .newcomer = request->task,
+                           .choice = request->choice,
+                           .space = space};
     Prediction prediction;
-    prediction_make(request->engine->predictions, &scenario, &prediction);
+    prediction_make(request->engine->predictions, &situation, &prediction);
     return prediction.each[prediction.count - 1].speed;
 }
 

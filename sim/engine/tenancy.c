@@ -77,8 +77,7 @@ static void count_drive_user(Engine *engine, Gpu *gpu, const Task *task, int cha
     node->gpus_using_drives -= gpu->drive_users > 0;
     gpu->drive_users += change;
     node->gpus_using_drives += gpu->drive_users > 0;
-    /* A GPU with a phase that ends now is about to be settled, and must find that phase as it is.
-     */
+    /* A GPU with a phase that ends now is about to be settled, and must find it as it is. */
     for (Gpu *other = node->gpus; other < node->gpus + node->gpu_count; other++)
         if (other != gpu && other->drive_users > 0 && !progress_is_due(engine, other))
             progress_refresh(engine, other);

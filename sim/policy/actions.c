@@ -57,8 +57,7 @@ int action_set_timer(lua_State *lua)
     Views *views = check_may_act(lua);
     Engine *engine = views->policy->engine;
     double delay_s = luaL_checknumber(lua, 2);
-    luaL_argcheck(lua, delay_s >= TIMER_MIN_S && delay_s <= micros_to_s(MICROS_INPUT_MAX), 2,
-                  "a delay is from 0.001 s to 3,000 years");
-    moves_set_alarm(engine, query_cluster(engine).now + llround(delay_s * 1e6));
+    luaL_argcheck(lua, timer_is_in_range(delay_s), 2, "a delay is " TIMER_RANGE);
+    moves_set_alarm(engine, query_cluster(engine).now + micros_from_s(delay_s));
     return 0;
 }

@@ -179,14 +179,10 @@ static int victims(lua_State *lua)
     return 1;
 }
 
-#define STORED(name, type)                                                                         \
-    {                                                                                              \
-#name, type, offsetof(ClusterFacts, name)                                                  \
-    }
-#define METHOD(name, function)                                                                     \
-    {                                                                                              \
-        name, FIELD_METHOD, .method = (function)                                                   \
-    }
+/* clang-format off */
+#define STORED(name, type) {#name, type, offsetof(ClusterFacts, name)}
+#define METHOD(name, function) {name, FIELD_METHOD, .method = (function)}
+/* clang-format on */
 
 const Field cluster_fields[] = {
     {"time_s", FIELD_TIME, offsetof(ClusterFacts, now)},

@@ -36,10 +36,9 @@ static int room(lua_State *lua)
     return 1;
 }
 
-#define STORED(name, type)                                                                         \
-    {                                                                                              \
-#name, type, offsetof(GpuFacts, name)                                                      \
-    }
+/* clang-format off */
+#define STORED(name, type) {#name, type, offsetof(GpuFacts, name)}
+/* clang-format on */
 
 const Field gpu_fields[] = {
     {"number", FIELD_COUNT, offsetof(GpuFacts, id)},

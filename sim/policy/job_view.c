@@ -93,18 +93,11 @@ static void push_options(lua_State *lua, const View *view)
     }
 }
 
-#define SHAPE(name, type, member)                                                                  \
-    {                                                                                              \
-        name, type, offsetof(Task, job.workload.member)                                            \
-    }
-#define OWN(name, type, member)                                                                    \
-    {                                                                                              \
-        name, type, offsetof(Task, member), .varies_within_shape = TRUE                            \
-    }
-#define COMPUTED(name, function)                                                                   \
-    {                                                                                              \
-        name, FIELD_COMPUTED, .push = (function), .varies_within_shape = TRUE                      \
-    }
+/* clang-format off */
+#define SHAPE(name, type, member) {name, type, offsetof(Task, job.workload.member)}
+#define OWN(name, type, member) {name, type, offsetof(Task, member), .varies_within_shape = TRUE}
+#define COMPUTED(name, function) {name, FIELD_COMPUTED, .push = (function), .varies_within_shape = TRUE}
+/* clang-format on */
 
 const Field job_fields[] = {
     {"app", FIELD_COMPUTED, .push = push_app},

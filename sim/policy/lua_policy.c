@@ -118,12 +118,11 @@ static gboolean read_timer(Host *host, GError **error)
     if (!push_setting(host, "timer_s", error))
         return FALSE;
     double period_s = lua_tonumber(host->lua, -1);
-    if (!lua_isnil(host->lua, -1) &&
-        !(period_s >= TIMER_MIN_S && period_s <= micros_to_s(MICROS_INPUT_MAX))) {
-        error_set(error, SIM_ERROR_INPUT, "'timer_s' must be from 0.001 s to 3,000 years");
+    if (!lua_isnil(host->lua, -1) && !timer_is_in_range(period_s)) {
+        error_set(error, SIM_ERROR_INPUT, "'timer_s' must be " TIMER_RANGE);
         return fail_at_key(host, "timer_s", error);
     }
-    host->policy.timer_period = llround(period_s * 1e6);
+    host->policy.timer_period = micros_from_s(period_s);
     lua_pop(host->lua, 1);
     return TRUE;
 }

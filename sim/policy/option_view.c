@@ -77,10 +77,9 @@ static void push_available(lua_State *lua, const View *view)
                     siting_find(view_engine(view), view->task, &(Spot){.choice = view->subject}));
 }
 
-#define STORED(name, type)                                                                         \
-    {                                                                                              \
-#name, type, offsetof(Choice, option.name)                                                 \
-    }
+/* clang-format off */
+#define STORED(name, type) {#name, type, offsetof(Choice, option.name)}
+/* clang-format on */
 
 const Field option_fields[] = {
     {"placement", FIELD_COMPUTED, .push = push_placement},

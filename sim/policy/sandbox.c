@@ -13,8 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Lua cuts long file names short in its messages, so it gets this one and we put the real one back.
- */
+/* Lua cuts long file names short in its messages, so this one stands in for the real one. */
 #define CHUNK_NAME "policy"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

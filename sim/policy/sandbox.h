@@ -5,8 +5,7 @@
 #include <glib.h>
 #include <lua.h>
 
-/* The time is the thread's CPU time in one call, so neither a long run nor a busy machine counts.
- */
+/* The time is CPU time in one call, so neither a long run nor a busy machine counts. */
 enum { SANDBOX_TIME_LIMIT_MS = 2000, SANDBOX_MEMORY_LIMIT_MIB = 256 };
 
 typedef struct Sandbox Sandbox;

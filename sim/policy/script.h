@@ -1,5 +1,4 @@
-/* A policy's Lua file, checked and described but not running. Immutable, so threads may share it.
- */
+/* A policy's Lua file, checked and described but not running. Threads may share it. */
 #pragma once
 
 #include "base/json.h"

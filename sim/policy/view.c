@@ -229,8 +229,7 @@ static gboolean push_from_ring(Ring *ring, lua_State *lua, guint64 callback)
 static View *push_view(Views *views, lua_State *lua, ViewKind kind)
 {
     Ring *ring = &views->rings[kind];
-    /* Callbacks that act ask for views by the hundred, and would bring every kept one back to life.
-     */
+    /* Callbacks that act ask for views by the hundred, and would revive every kept one. */
     gboolean recycles = !views->may_act || kind == VIEW_CLUSTER;
     View *view = recycles && push_from_ring(ring, lua, views->callback)
                      ? ring->views[ring->next]

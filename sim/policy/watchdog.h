@@ -10,8 +10,7 @@
  * `ignored` says that it has gone on for half as long again. It may leave by siglongjmp(). */
 typedef void (*WatchdogAlarm)(void *data, gboolean ignored);
 
-/* It must not move between watchdog_start() and watchdog_stop(), which run on the watched thread.
- */
+/* It must not move between watchdog_start() and watchdog_stop(), both on the watched thread. */
 typedef struct {
     timer_t timer;
     WatchdogAlarm alarm;

@@ -166,8 +166,7 @@ static void compare(const Combination *combination, QueueRule queue, guint seed)
     assert_same_as_twin(test);
 }
 
-/* `easy` has most to get wrong, so it always runs; the other queues take turns but on flat pools.
- */
+/* `easy` has most to get wrong, so it always runs; the others take turns but on flat pools. */
 static void test_combination(gconstpointer data)
 {
     const Combination *combination = data;

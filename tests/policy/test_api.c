@@ -167,8 +167,9 @@ static void test_forecasts_describe_the_gpu(void)
 static void test_a_job_is_one_value_for_its_whole_life(void)
 {
     assert_prints("local seen = {}\n"
-                  "return { " SCORE
-                  ", place = function(job, options) seen[job] = job.id return options[1] end,\n"
+                  "return { " SCORE ", place = function(job, options) seen[job] = job.id\n"
+                  "for _ = 1, 1e5 do local _ = {} end -- so that garbage is collected\n"
+                  "return options[1] end,\n"
                   "on_finish = function(job) print(seen[job]) end }",
                   "", "a\nb\nc\n");
 }

@@ -21,7 +21,9 @@ Case *case_new(guint gpus, const char *policy, const char *assignment)
 {
     const GpuModel *gpu = test_gpu("gh200-96gb");
     Case *test = g_new0(Case, 1);
-    test->cluster = cluster_spec_new_pool(gpu, gpus, gpu->default_cap_w);
+    NodeGroup pool = node_group_flat(gpu, gpus, gpu->default_cap_w);
+    test->cluster = cluster_spec_new();
+    g_array_append_val(test->cluster->groups, pool);
     test->jobs = g_array_new(FALSE, FALSE, sizeof(Job));
     test->fates = g_array_new(FALSE, TRUE, sizeof(Fate));
     test->ids = g_string_chunk_new(4096);
