@@ -140,6 +140,8 @@ GpuWalk gpu_walk_start(const Cluster *cluster, ClaimClass *class, GpuOrder order
         walk.ranking = current_ranking(cluster, class, order);
         enter_rank(&walk, 0);
     }
+    if (walk.next_busy == BITSET_END && walk.next_vacant == BITSET_END)
+        class->full_at = pool->changes;
     return walk;
 }
 

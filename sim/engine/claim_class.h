@@ -27,6 +27,7 @@ struct ClaimClass {
      * for one GPU unless the claims need several in one node. */
     Claim weakest;
 
+    Change full_at; /* the last at which a walk found no GPU at all */
     GpuRanking busy_with_room[GPU_ORDER_COUNT];
 
     /* Nodes by when they are first expected to have room; see reservation.c. */
@@ -38,6 +39,12 @@ struct ClaimClass {
 GPtrArray *claim_classes_new(void);
 /* Sets claim->class, adding one to `classes` if need be. */
 void claim_classify(Claim *claim, GPtrArray *classes);
+
+/* A quick no, for the many lanes of a long queue that ask the same of a full cluster. */
+static inline gboolean claim_class_is_known_full(const ClaimClass *class)
+{
+    return class->full_at == class->weakest.pool->changes;
+}
 
 /* A walk over the GPUs that have room for a class's weakest claim, busy or vacant. Ties go to the
  * lowest number. The cluster must not change while it lasts. */

@@ -179,7 +179,7 @@ static gboolean find(const Request *request, Spot *spot)
 {
     const Claim *claim = request->claim;
     if (claim->kind != PLACEMENT_FULL)
-        return find_one(request, spot);
+        return !claim_class_is_known_full(claim->class) && find_one(request, spot);
     if (claim->pool->vacant_count < claim->gpus || !budget_can_wake(request))
         return FALSE;
     guint *gpus = spot ? spot->gpus : NULL;
@@ -198,7 +198,8 @@ gboolean siting_find(Engine *engine, const Task *task, Spot *spot)
 
 gboolean siting_exists(Engine *engine, const Claim *claim)
 {
-    return find(&(Request){.engine = engine, .claim = claim}, NULL);
+    return !claim_class_is_known_full(claim->class) &&
+           find(&(Request){.engine = engine, .claim = claim}, NULL);
 }
 
 SpaceSet siting_openings(Engine *engine, const Task *task, const Choice *choice, const Gpu *gpu)
