@@ -14,7 +14,3 @@ extern const Setting catalog_settings[];
 /* For the value of --gpu. Gives a NULL `gpu` where there is no `name`. */
 gboolean find_optional_gpu(const Catalog *catalog, const char *name, const GpuModel **gpu,
                            GError **error);
-
-/* `path` is the value of `option`, and may be NULL. `inputs` ends with NULL. */
-gboolean check_not_an_input(const char *option, const char *path, const char *const *inputs,
-                            GError **error);

@@ -1,6 +1,5 @@
 #include <stdio.h>
 
-#include "base/error.h"
 #include "cli/command.h"
 #include "trace/write.h"
 
@@ -15,10 +14,9 @@ static gboolean run(const Command *command, char **arguments, GError **error)
     TraceReadOptions options = {0};
     const SettingGroup groups[] = {
         {NULL, settings, &out_path}, {"Reading the trace", trace_read_settings, &options}, {NULL}};
-    if (!command_parse(command, groups, arguments, error))
+    if (!command_parse(command, groups, arguments, error) ||
+        !check_not_an_input("--out", out_path, (const char *const *)arguments, error))
         return FALSE;
-    if (output_same_file(out_path, arguments[0]))
-        return fail_input(error, "%s: this is the trace itself; write to another file", out_path);
     g_autoptr(Output) output = output_open(out_path, error);
     g_autoptr(Trace) trace = output ? trace_read(arguments[0], &options, error) : NULL;
     if (!trace)

@@ -121,9 +121,7 @@ static gboolean check_options(const Options *options, const char *log_path, GErr
         return fail_input(error, "--app, --gpu and --placement need --as measurement");
     if (options->shape == SHAPE_MEASUREMENT && (!options->app || !options->gpu))
         return fail_input(error, "--as measurement needs --app and --gpu");
-    return !output_same_file(options->out_path, log_path) ||
-           fail_input(error, "%s: this is the log itself; write to another file",
-                      options->out_path);
+    return check_not_an_input("--out", options->out_path, (const char *[]){log_path, NULL}, error);
 }
 
 static gboolean run(const Command *command, char **arguments, GError **error)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/output.h"
 #include "report/text_table.h"
 
 enum { HELP_COLUMN = 28 };
@@ -107,6 +108,15 @@ gboolean command_parse(const Command *command, const SettingGroup *groups, char 
     }
     *operand = NULL;
     return check_operands(command, arguments, error);
+}
+
+gboolean check_not_an_input(const char *option, const char *path, const char *const *inputs,
+                            GError **error)
+{
+    for (; path && *inputs; inputs++)
+        if (output_same_file(path, *inputs))
+            return fail_input(error, "%s would overwrite %s", option, *inputs);
+    return TRUE;
 }
 
 void print_json(const cJSON *value)

@@ -24,6 +24,10 @@ struct Command {
 gboolean command_parse(const Command *command, const SettingGroup *groups, char **arguments,
                        GError **error);
 
+/* `path` is the value of `option`, and may be NULL. `inputs` ends with NULL. */
+gboolean check_not_an_input(const char *option, const char *path, const char *const *inputs,
+                            GError **error);
+
 void print_json(const cJSON *value);
 /* Fails if anything printed so far did not reach standard output. */
 gboolean flush_results(GError **error);

@@ -78,7 +78,7 @@ static void test_convert_refusals(void)
     program_refuses(2, "bad.csv:3: gpus (column 4)", "trace convert %s --out %s", bad, earlier);
     g_autofree char *text = file_text(earlier);
     g_assert_cmpstr(text, ==, "kept");
-    program_refuses(2, "this is the trace itself", "trace convert %s --out %s", bad, bad);
+    program_refuses(2, "--out would overwrite", "trace convert %s --out %s", bad, bad);
     program_refuses(2, "unknown --format 'filly'; did you mean 'philly'",
                     "trace convert %s --format filly", bad);
     program_refuses(2, "missing columns num_gpu, submit_time", "trace convert %s --format tiresias",

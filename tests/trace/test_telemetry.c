@@ -120,6 +120,8 @@ static void test_refusals(void)
 {
     program_refuses(2, "no/such/out.csv: cannot write",
                     "trace telemetry absent.log --out no/such/out.csv");
+    const char *log = scratch_file("own.csv", "power.draw\n5\n");
+    program_refuses(2, "--out would overwrite", "trace telemetry %s --out %s", log, log);
     program_refuses(2, "pick it with --device",
                     "trace telemetry " SAMPLES "smi.csv --as measurement --app a --gpu g");
     program_refuses(2, "need --as measurement",
