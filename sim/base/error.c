@@ -29,6 +29,12 @@ char *error_excerpt(const char *text)
     return g_string_free(excerpt, FALSE);
 }
 
+char *error_line_excerpt(const char *text)
+{
+    g_autofree char *line = g_strndup(text, strcspn(text, "\r\n"));
+    return error_excerpt(line);
+}
+
 /* Levenshtein's distance, ignoring case. */
 static guint edit_distance(const char *from, const char *to)
 {

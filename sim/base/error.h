@@ -33,3 +33,5 @@ void error_set_unknown(GError **error, const char *what, const char *name,
 
 /* A user's text made fit for a message: short, valid UTF-8 and free of control characters. */
 char *error_excerpt(const char *text);
+/* The same, up to the end of the line. */
+char *error_line_excerpt(const char *text);

@@ -18,8 +18,7 @@ cJSON *json_parse(const char *text, const char *source, GError **error)
     guint line = 1;
     for (const char *at = text; at < stop; at++)
         line += *at == '\n';
-    g_autofree char *rest_of_line = g_strndup(stop, strcspn(stop, "\r\n"));
-    g_autofree char *near = error_excerpt(rest_of_line);
+    g_autofree char *near = error_line_excerpt(stop);
     if (*stop)
         error_set(error, SIM_ERROR_INPUT, "%s:%u: not valid JSON near '%s'", source, line, near);
     else

@@ -26,17 +26,11 @@ gboolean json_stream_peek(Input *input, int *next, GError **error)
     return TRUE;
 }
 
-static char *rest_of_line(const char *text)
-{
-    g_autofree char *rest = g_strndup(text, strcspn(text, "\r\n"));
-    return error_excerpt(rest);
-}
-
 static gboolean fail_expected(const Input *input, const char *expected, GError **error)
 {
     if (input->at == input->end)
         return fail_at(input, error, "the JSON ends too soon");
-    g_autofree char *near = rest_of_line(input->at);
+    g_autofree char *near = error_line_excerpt(input->at);
     return fail_at(input, error, "expected %s near '%s'", expected, near);
 }
 
@@ -118,7 +112,7 @@ cJSON *json_stream_take(Input *input, GError **error)
         input->line++;
     if (value && stop == text->str + text->len)
         return g_steal_pointer(&value);
-    g_autofree char *near = rest_of_line(text->len ? stop : input->at);
+    g_autofree char *near = error_line_excerpt(text->len ? stop : input->at);
     (void)fail_at(input, error, "not valid JSON near '%s'", near);
     return NULL;
 }
