@@ -31,9 +31,14 @@ GStrv policy_builtin_names(void)
     return builtin_names("policies", ".lua");
 }
 
+gboolean policy_name_is_path(const char *name)
+{
+    return strchr(name, '/') || g_str_has_suffix(name, ".lua");
+}
+
 static gboolean read_source(PolicyScript *script, const char *name, GError **error)
 {
-    gboolean is_path = strchr(name, '/') || g_str_has_suffix(name, ".lua");
+    gboolean is_path = policy_name_is_path(name);
     script->file = is_path ? g_strdup(name) : g_strdup_printf("policies/%s.lua", name);
     script->source = is_path ? text_file_read(name, SOURCE_MAX_MIB, error)
                              : builtin_text("policies", name, ".lua", "policy", error);

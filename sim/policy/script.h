@@ -21,6 +21,7 @@ void policy_script_free(PolicyScript *script);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PolicyScript, policy_script_free)
 
 GStrv policy_builtin_names(void);
+gboolean policy_name_is_path(const char *name);
 
 /* How errors name it. */
 const char *policy_script_file(const PolicyScript *script);

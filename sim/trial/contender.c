@@ -24,19 +24,13 @@ static char *key_of(const char *assignment)
     return g_strndup(assignment, strcspn(assignment, "="));
 }
 
-/* A bare word that names no file is left alone, so that the error lists the built-in policies. */
-static gboolean names_a_file(const char *name)
-{
-    return strchr(name, '/') || strchr(name, '.');
-}
-
 Contender *contender_load(const char *text, const char *folder, GError **error)
 {
     g_autoptr(Contender) contender = g_new0(Contender, 1);
     const char *at = next_assignment(text, "@");
     g_autofree char *name = g_strndup(text, at - text);
     contender->label = g_strdup(text);
-    contender->name = path_from(names_a_file(name) ? folder : NULL, name);
+    contender->name = path_from(policy_name_is_path(name) ? folder : NULL, name);
 
     g_autoptr(GStrvBuilder) assignments = g_strv_builder_new();
     while (*at) {
