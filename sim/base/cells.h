@@ -1,5 +1,4 @@
-/* One row of delimited text, split into cells in place. Readers use table.h, which builds on this.
- */
+/* One row of delimited text, split into cells in place. Readers use it through table.h. */
 #pragma once
 
 #include <glib.h>

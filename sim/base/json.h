@@ -12,8 +12,7 @@ enum { JSON_FILE_MAX_MIB = 64 };
 cJSON *json_parse(const char *text, const char *source, GError **error);
 cJSON *json_read_file(const char *path, GError **error);
 
-/* Refuses anything but an object whose keys are all in `known`, each once. `known` ends with NULL.
- */
+/* Refuses all but an object whose keys are in `known`, each once. `known` ends with NULL. */
 gboolean json_check_keys(const cJSON *object, const char *const *known, GError **error);
 gboolean json_has(const cJSON *object, const char *key);
 

@@ -53,8 +53,7 @@ gboolean json_stream_end(Input *input, GError **error)
            (next == EOF || fail_expected(input, "the end of the file", error));
 }
 
-/* Follows strings and brackets just far enough to find where a value ends; cJSON checks the rest.
- */
+/* Follows strings and brackets only to find where a value ends; cJSON checks the rest. */
 typedef struct {
     guint depth;
     gboolean in_string, escaped, done;

@@ -23,8 +23,8 @@ gboolean parse_clock_time(const char *text, Micros *time);
 
 /* A date with an optional time and zone, as time since 1970; with no zone it is UTC. The date is
  * 2024-01-31, 2024/01/31, 31.01.2024 or 31 Jan 2024. A date that shows an order adds it to
- * `orders`. 01/02/2024 is ambiguous unless that holds one order, and 31/01/2024 if it holds both.
- */
+ * `orders`. 01/02/2024 is ambiguous unless that holds one order, and 31/01/2024 is ambiguous if it
+ * holds both. */
 Spelling parse_date(const char *text, DateOrders *orders, Micros *time);
 
 /* Whether `text` is empty, or a word that programs write for that: "NA", "None", "[N/A]". */

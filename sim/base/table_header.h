@@ -1,6 +1,5 @@
 /* Finds a table's header and dialect. The header is the line, among the first few, that names the
- * most wanted columns, so titles and notes above it do no harm. Names are compared by column_key().
- */
+ * most wanted columns, so titles and notes above it do no harm. Names match by column_key(). */
 #pragma once
 
 #include "base/cells.h"

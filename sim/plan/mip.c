@@ -45,8 +45,7 @@ static void bound_row(glp_prob *problem, guint row, double least, double most)
     glp_set_row_bnds(problem, (int)row, least == most ? GLP_FX : GLP_DB, least, most);
 }
 
-/* Minimises `aim`, with no aim bounded yet. The row of AIM_UNPLACED holds minus the number placed.
- */
+/* Minimises `aim`, with none bounded yet. AIM_UNPLACED's row holds minus the number placed. */
 static glp_prob *build(const Patterns *patterns, Aim aim)
 {
     guint first_group_row = FIRST_MIX_ROW + patterns->mixes->len;

@@ -30,8 +30,7 @@ typedef struct {
     const char *names[COLUMN_COUNT + 1];                  /* in the file */
     double factors[COLUMN_COUNT], divisors[COLUMN_COUNT]; /* from the file's units to ours */
     gboolean present[COLUMN_COUNT]; /* saves asking for each absent cell of each row */
-    /* Another program's log has rows that are no jobs, where in our own format they are mistakes.
-     */
+    /* Rows that are no jobs are normal in another program's log, and mistakes in our format. */
     gboolean is_mapped;
 } Mapping;
 

@@ -9,8 +9,7 @@ typedef struct {
     guint count;                 /* at least 1 */
     const App **apps;            /* those of weight above 0 */
     double *bounds;              /* the running sum of their shares */
-    guint guide[MIX_GUIDE_SIZE]; /* where the search for a point in each equal part of 0 to 1 begins
-                                  */
+    guint guide[MIX_GUIDE_SIZE]; /* where to start searching, for each equal part of 0 to 1 */
 } Mix;
 
 /* `text` is "APP=WEIGHT,...", where a weight left out is 1; NULL gives the catalog's default. */

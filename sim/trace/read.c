@@ -121,8 +121,7 @@ static void explain_unrecognised(Reading *reading, GError **error)
         error_set(error, SIM_ERROR_INPUT, "%s:1: there is text before the JSON; remove it",
                   input->name);
     } else {
-        /* It lacks the native format's sign, so reading it as that fails and says what is missing.
-         */
+        /* Reading it as native fails, since it lacks that sign, and says what is missing. */
         g_autoptr(GError) lack = NULL;
         g_assert_null(reading_run(reading, &format_native, &lack));
         error_set(error, SIM_ERROR_INPUT, "%s%s", lack->message,

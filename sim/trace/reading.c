@@ -252,8 +252,7 @@ static void note_day_numbers(Trace *trace)
                          "seconds. If they are dates, save them as 2024-01-31 09:30:00.");
 }
 
-/* Settles what had to wait for the last row: when unfinished jobs end, and where the clock starts.
- */
+/* What had to wait for the last row: when unfinished jobs end, and where the clock starts. */
 static void settle_times(Reading *reading)
 {
     Trace *trace = reading->trace;
@@ -268,8 +267,7 @@ static void settle_times(Reading *reading)
         StoredJob *job = &trace->jobs[i];
         if (job->duration == MICROS_NONE)
             job->duration = CLAMP(reading->latest - job->recorded_start, 1, RECORD_MAX_DURATION);
-        /* A start before the submit, as clocks that disagree can record, tells nothing of the wait.
-         */
+        /* A start before the submit, from clocks that disagree, tells nothing of the wait. */
         job->recorded_start =
             job->recorded_start < job->submit ? MICROS_NONE : job->recorded_start - origin;
         job->submit -= origin;

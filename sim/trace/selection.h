@@ -1,5 +1,4 @@
-/* Which of a trace's jobs a trial gets, and their times: --window, --max-duration and --resample.
- */
+/* Which jobs a trial gets, and their times: --window, --max-duration and --resample. */
 #pragma once
 
 #include "trace/job_list_options.h"
