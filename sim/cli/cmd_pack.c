@@ -5,8 +5,11 @@
 #include "base/output.h"
 #include "cli/catalog_options.h"
 #include "cli/command.h"
+#include "model/advice.h"
 #include "plan/plan_output.h"
 #include "plan/snapshot_file.h"
+
+enum { DEFAULT_TIME_LIMIT_S = 10 };
 
 typedef struct {
     Goal goal;
@@ -40,7 +43,7 @@ static const Setting pack_settings[] = {
 static gboolean run_pack(const Command *command, char **arguments, GError **error)
 {
     PackOptions options = {
-        .method = METHOD_HEURISTIC, .time_limit = 10 * MICROS_PER_S, .alpha = 0.1};
+        .method = METHOD_HEURISTIC, .time_limit = MICROS_NONE, .alpha = ADVICE_DEFAULT_ALPHA};
     CatalogOptions common = {0};
     const SettingGroup groups[] = {
         {NULL, pack_settings, &options}, {NULL, catalog_settings, &common}, {NULL}};
@@ -48,6 +51,8 @@ static gboolean run_pack(const Command *command, char **arguments, GError **erro
         return FALSE;
     if (options.gpus_per_node > 0 && !options.mig_parted)
         return fail_input(error, "--gpus-per-node needs --mig-parted");
+    if (options.time_limit != MICROS_NONE && options.method != METHOD_MIP)
+        return fail_input(error, "--time-limit needs --method mip");
     if (!check_not_an_input("--mig-parted", options.mig_parted, (const char *const *)arguments,
                             error) ||
         !check_not_an_input("--mig-parted", options.mig_parted, common.models.items, error))
@@ -61,8 +66,9 @@ static gboolean run_pack(const Command *command, char **arguments, GError **erro
     if (options.mig_parted && !config)
         return FALSE;
 
-    g_autoptr(Plan) plan =
-        plan_new(snapshot, options.goal, options.method, micros_to_s(options.time_limit));
+    double time_limit_s =
+        options.time_limit == MICROS_NONE ? DEFAULT_TIME_LIMIT_S : micros_to_s(options.time_limit);
+    g_autoptr(Plan) plan = plan_new(snapshot, options.goal, options.method, time_limit_s);
     if (config) {
         g_autofree char *yaml = plan_to_mig_parted(
             plan, options.gpus_per_node ? options.gpus_per_node : snapshot->gpu_count);

@@ -81,6 +81,7 @@ static void gives_its_best_at_the_time_limit(void)
     g_assert_true(cJSON_IsFalse(json_at(plan, "optimal")));
     g_assert_true(cJSON_IsTrue(json_at(plan, "out_of_time")));
     g_assert_cmpint(cJSON_GetArraySize(json_at(plan, "placements")), ==, 4);
+    program_refuses(2, "--time-limit needs --method mip", "pack %s --time-limit 5", path);
 }
 
 static void follows_advise(void)
