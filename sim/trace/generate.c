@@ -100,9 +100,9 @@ Trace *trace_generate(const GenerateOptions *options, GError **error)
     guint count = options->jobs ? options->jobs : preset->jobs;
     double mean_gap_s =
         3600 / (isnan(options->rate_per_h) ? preset->rate_per_h : options->rate_per_h);
-    double longest_s =
-        micros_to_s(options->longest == MICROS_NONE ? RECORD_MAX_DURATION : options->longest);
     Micros grain = options->whole_seconds || preset->whole_seconds ? MICROS_PER_S : 1;
+    Micros longest = options->longest == MICROS_NONE ? RECORD_MAX_DURATION : options->longest;
+    double longest_s = micros_to_s(longest - longest % grain);
     g_autoptr(gsl_rng) random = gsl_rng_alloc(gsl_rng_mt19937);
     gsl_rng_set(random, (guint32)hash_text(options->seed, "generate"));
 

@@ -52,6 +52,9 @@ static void test_poisson(void)
     g_assert_cmpfloat_with_epsilon(log(json_real_at(capped, "duration_s.p75")), 7.2 + 1.2 * 0.6745,
                                    0.03);
     g_assert_cmpfloat(json_real_at(capped, "duration_s.max"), ==, 86400);
+    g_autoptr(cJSON) whole =
+        program_json("trace stats preset:poisson@longest=1.5@whole-seconds --json");
+    g_assert_cmpfloat(json_real_at(whole, "duration_s.max"), ==, 1);
 }
 
 static void test_file_equals_preset(void)
