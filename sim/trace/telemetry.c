@@ -19,6 +19,7 @@ typedef struct {
 
 typedef struct {
     char name[sizeof((GpuSample){0}.gpu)];
+    gboolean is_unnamed; /* in the log, so that it may be several GPUs */
     guint64 samples;
     Micros first_time, last_time; /* or MICROS_NONE */
     GArray *gaps;                 /* Micros */
@@ -120,6 +121,7 @@ static gboolean tally_row(const TelemetryLog *log, GArray *tallies)
     if (!tally->model)
         tally->model = g_strdup(sample.model);
     tally->model_changed |= !g_str_equal(tally->model, sample.model);
+    tally->is_unnamed |= !*sample.gpu;
     tally->samples++;
     for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
         series_add(&tally->series[gauge], sample.gauges[gauge]);
@@ -271,7 +273,7 @@ static gboolean summarise(Telemetry *telemetry, GArray *tallies, const Telemetry
         if (tally->model_changed)
             return fail_input(error, "the name differs between rows, so the log mixes several "
                                      "GPUs; add index to the query");
-        if (comes_in_bursts(tally))
+        if (tally->is_unnamed && comes_in_bursts(tally))
             return fail_input(error, "samples come in bursts, so the log seems to mix several "
                                      "GPUs; add index to the query");
         if (!options->devices || g_strv_contains((const char *const *)wanted, tally->name))

@@ -108,6 +108,14 @@ static void test_unnumbered_gpus(void)
     program_refuses(
         2, "come in bursts", "trace telemetry %s",
         scratch_file("slow.csv", "timestamp,power.draw\n0,9\n0.03,90\n1,9\n1.03,90\n2,9\n"));
+    program_refuses(
+        2, "come in bursts", "trace telemetry %s",
+        scratch_file("serial.csv",
+                     "timestamp,serial,power.draw\n0,[N/A],9\n0.03,[N/A],90\n1,[N/A],9\n"));
+    g_autoptr(cJSON) numbered = program_json(
+        "trace telemetry %s --json",
+        scratch_file("fast.csv", "timestamp,index,power.draw\n0,0,9\n0.03,0,9\n1,0,9\n"));
+    assert_near(numbered, "gpus.0.energy_j", 9);
     program_refuses(2, "the name differs", "trace telemetry %s",
                     scratch_file("named.csv", "name,power.draw\nx,9\ny,90\n"));
     g_autoptr(cJSON) paused = program_json(
