@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/spelling.h"
 
 /* The gauges come first. A column named "" is one that the program never writes. */
 enum { GPU = GAUGE_COUNT, KIND, MODEL, TIME, COLUMN_COUNT };
@@ -93,8 +94,10 @@ GpuSample telemetry_log_sample(const TelemetryLog *log)
     GpuSample sample = {.model = table_text(table, MODEL), .time = table_instant(table, TIME)};
     const char *kind = table_text(table, KIND);
     gboolean is_whole_gpu = !*kind || g_str_equal(kind, "GPU");
-    g_snprintf(sample.gpu, sizeof sample.gpu, "%s%s%s", is_whole_gpu ? "" : kind,
-               is_whole_gpu ? "" : " ", table_text(table, GPU));
+    const char *name = table_text(table, GPU);
+    if (!spelling_is_missing(name)) /* some boards have no serial */
+        g_snprintf(sample.gpu, sizeof sample.gpu, "%s%s%s", is_whole_gpu ? "" : kind,
+                   is_whole_gpu ? "" : " ", name);
     if (log->is_dcgmi)
         table_real(table, GPU, 0, G_MAXUINT);
     for (Gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
