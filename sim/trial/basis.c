@@ -72,25 +72,27 @@ static GPtrArray *gpu_types(const ClusterSpec *cluster)
     return types;
 }
 
-static void describe_models(GString *text, const Scenario *scenario)
+static Provenance weakest_on(const GPtrArray *types, const App *app)
 {
-    guint app_count = 0;
-    const App *const *apps = job_list_apps(scenario->jobs, &app_count);
-    g_autoptr(GPtrArray) types = gpu_types(scenario->cluster->spec);
-    guint apps_by_provenance[PROVENANCE_ASSUMED + 1] = {0};
-    for (guint i = 0; i < app_count; i++) {
-        Provenance weakest = PROVENANCE_MEASURED;
-        for (guint type = 0; type < types->len; type++)
-            weakest = MAX(weakest, app_provenance(apps[i], types->pdata[type]));
-        apps_by_provenance[weakest]++;
-    }
+    Provenance weakest = PROVENANCE_MEASURED;
+    for (guint type = 0; type < types->len; type++)
+        weakest = provenance_weaker(weakest, app_provenance(app, types->pdata[type]));
+    return weakest;
+}
 
+static void describe_apps(GString *text, const App *const *apps, guint count,
+                          const GPtrArray *types)
+{
     static const char *const by_weakest_parameter[] = {
         [PROVENANCE_MEASURED] = "measured",
         [PROVENANCE_PUBLISHED] = "taken from published figures",
         [PROVENANCE_FITTED] = "fitted to measured or published figures",
         [PROVENANCE_ASSUMED] = "with some parameters assumed, and any others fitted or published",
     };
+    guint apps_by_provenance[PROVENANCE_ASSUMED + 1] = {0};
+    for (guint i = 0; i < count; i++)
+        apps_by_provenance[weakest_on(types, apps[i])]++;
+
     const char *lead = "Speed and power come from models of the applications:";
     for (Provenance provenance = 0; provenance <= PROVENANCE_ASSUMED; provenance++) {
         if (apps_by_provenance[provenance] > 0) {
@@ -100,6 +102,66 @@ static void describe_models(GString *text, const Scenario *scenario)
         }
     }
     g_string_append(text, " (see 'slicesim list apps').");
+}
+
+/* `aspect` is the offset of a Provenance in a Response. */
+static gboolean assumes(const App *app, const GPtrArray *types, gsize aspect)
+{
+    for (guint type = 0; type < types->len; type++) {
+        const Response *response = &app->responses[((const GpuModel *)types->pdata[type])->index];
+        if (G_STRUCT_MEMBER(Provenance, response, aspect) == PROVENANCE_ASSUMED)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* A model counts as fitted by its speed alone on a GPU or a slice, which may be all that was. */
+static void describe_gaps(GString *text, const App *const *apps, guint count,
+                          const GPtrArray *types)
+{
+    static const struct {
+        const char *name;
+        gsize offset;
+    } aspects[] = {
+        {"power", offsetof(Response, power)},           {"MPS", offsetof(Response, side_by_side)},
+        {"time-slicing", offsetof(Response, in_turns)}, {"offload", offsetof(Response, offloading)},
+        {"throttling", offsetof(Response, throttling)},
+    };
+    g_autoptr(GString) gaps = g_string_new(NULL);
+    for (gsize aspect = 0; aspect < G_N_ELEMENTS(aspects); aspect++) {
+        guint assuming = 0;
+        for (guint i = 0; i < count; i++)
+            assuming += weakest_on(types, apps[i]) < PROVENANCE_ASSUMED &&
+                        assumes(apps[i], types, aspects[aspect].offset);
+        if (assuming > 0)
+            g_string_append_printf(gaps, "%s%s in %u", gaps->len ? ", " : "", aspects[aspect].name,
+                                   assuming);
+    }
+    if (gaps->len > 0)
+        g_string_append_printf(text, " Even the measured, published or fitted models assume %s.",
+                               gaps->str);
+}
+
+static void describe_gpus(GString *text, const GPtrArray *types)
+{
+    for (guint type = 0; type < types->len; type++) {
+        const GpuModel *gpu = types->pdata[type];
+        guint assumed = 0;
+        for (guint i = 0; i < GPU_PARAMETER_COUNT; i++)
+            assumed += gpu->origins[i].provenance == PROVENANCE_ASSUMED;
+        g_string_append_printf(text, " %s has %u of its %d parameters assumed.", gpu->name, assumed,
+                               GPU_PARAMETER_COUNT);
+    }
+}
+
+static void describe_models(GString *text, const Scenario *scenario)
+{
+    guint count = 0;
+    const App *const *apps = job_list_apps(scenario->jobs, &count);
+    g_autoptr(GPtrArray) types = gpu_types(scenario->cluster->spec);
+    describe_apps(text, apps, count, types);
+    describe_gaps(text, apps, count, types);
+    describe_gpus(text, types);
     if (scenario->noisy_models)
         g_string_append_printf(text, " Fitted and assumed parameters are perturbed by %.3g%%.",
                                100 * scenario->options.model_noise);

@@ -156,6 +156,22 @@ static void test_assumed_times_are_stated(void)
                             "Assumed times: 0 s to make a MIG instance; 10 s to save and 120 s"));
 }
 
+/* Two run times, of a job alone at one cap, say nothing of anything else. */
+static void test_gaps_in_a_fitted_model_are_stated(void)
+{
+    const char *times = scratch_file("times.csv", "app,gpu,placement,runtime_s,mem_gib\n"
+                                                  "own,a30,full,100,2\nown,a30,1g.6gb,300,2\n");
+    const char *models = scratch_path("own.json");
+    cJSON_Delete(program_json("calibrate %s --out %s --json", times, models));
+    const char *trace =
+        scratch_file("own.csv", "job_id,submit_s,duration_s,gpus,app\na,0,9,1,own\n");
+    g_autoptr(cJSON) result =
+        program_json("run %s --gpu a30 --gpus 1 --models %s --json", trace, models);
+    assert_matches(json_text_at(result, "basis.models"),
+                   "*: 1 fitted*assume power in 1, MPS in 1, time-slicing in 1, offload in 1, "
+                   "throttling in 1. a30 has * of its 31 parameters assumed.*");
+}
+
 /* Each refusal must also leave an earlier output as it was. */
 static void assert_refused(const char *trace, const char *options, const char *message)
 {
@@ -256,6 +272,7 @@ int main(int argc, char **argv)
     g_test_add_func("/run/list-policies", test_list_policies);
     g_test_add_func("/run/text", test_text);
     g_test_add_func("/run/assumed-times-are-stated", test_assumed_times_are_stated);
+    g_test_add_func("/run/gaps-in-a-fitted-model", test_gaps_in_a_fitted_model_are_stated);
     g_test_add_func("/run/bad-rows", test_bad_rows);
     g_test_add_func("/run/bad-options", test_bad_options);
     g_test_add_func("/run/output-paths", test_output_paths);
