@@ -4,6 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -67,7 +69,7 @@ static gboolean scan_file(Journal *journal, guint file, GError **error)
         g_autoptr(cJSON) entry = cJSON_Parse(journal->line);
         guint trial = 0;
         if (json_get_count(entry, "trial", 0, journal->trial_count - 1, &trial, NULL) &&
-            state_of(entry) > journal->places[trial].state)
+            state_of(entry) >= journal->places[trial].state)
             journal->places[trial] = (Place){state_of(entry), file, offset};
         offset += length;
     }
@@ -80,6 +82,19 @@ static gboolean close_own(Journal *journal, GError **error)
     return !own || fclose(own) == 0 || fail_on(journal->own_path, "write", error);
 }
 
+static gint64 modified_ns(const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status); /* a failure shows when the file is read */
+    return status.st_mtim.tv_sec * G_GINT64_CONSTANT(1000000000) + status.st_mtim.tv_nsec;
+}
+
+static int oldest_first(gconstpointer left, gconstpointer right)
+{
+    gint64 one = modified_ns(*(char *const *)left), other = modified_ns(*(char *const *)right);
+    return (one > other) - (one < other);
+}
+
 gboolean journal_refresh(Journal *journal, GError **error)
 {
     if (!close_own(journal, error))
@@ -87,14 +102,23 @@ gboolean journal_refresh(Journal *journal, GError **error)
     g_autoptr(GDir) listing = g_dir_open(journal->folder, 0, error);
     if (!listing)
         return FALSE;
-    for (const char *name = NULL; (name = g_dir_read_name(listing));) {
-        if (!g_str_has_prefix(name, journal->tag))
-            continue;
-        g_ptr_array_add(journal->paths, g_build_filename(journal->folder, name, NULL));
-        if (!scan_file(journal, journal->paths->len - 1, error))
+    g_clear_pointer(&journal->reading, fclose);
+    memset(journal->places, 0, journal->trial_count * sizeof(Place));
+    g_ptr_array_set_size(journal->paths, 0);
+    for (const char *name = NULL; (name = g_dir_read_name(listing));)
+        if (g_str_has_prefix(name, journal->tag))
+            g_ptr_array_add(journal->paths, g_build_filename(journal->folder, name, NULL));
+    /* So that a trial which failed again shows its latest error. */
+    g_ptr_array_sort(journal->paths, oldest_first);
+    for (guint file = 0; file < journal->paths->len; file++)
+        if (!scan_file(journal, file, error))
             return FALSE;
-    }
     return TRUE;
+}
+
+guint journal_writers(const Journal *journal)
+{
+    return journal->paths->len;
 }
 
 Journal *journal_open(const char *folder, const Experiment *experiment, GError **error)

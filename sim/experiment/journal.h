@@ -19,6 +19,8 @@ gboolean journal_append(Journal *journal, guint trial, const Result *result, con
                         GError **error);
 /* Ends this process's file, and takes in all that any process has appended. */
 gboolean journal_refresh(Journal *journal, GError **error);
+/* How many processes had appended, at the last refresh. */
+guint journal_writers(const Journal *journal);
 
 TrialState journal_state(const Journal *journal, guint trial);
 /* Of a trial that is done. */

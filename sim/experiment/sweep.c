@@ -51,7 +51,7 @@ static gboolean write_results(const Experiment *experiment, Journal *journal, co
     return TRUE;
 }
 
-/* sbatch also fails where a trial does, so it is to blame only for trials that never ended. */
+/* sbatch also fails where a trial does, so it is to blame only for trials that it never ran. */
 static gboolean run_on_slurm(const SweepPlan *plan, const Experiment *experiment, Journal *journal,
                              GError **error)
 {
@@ -61,10 +61,14 @@ static gboolean run_on_slurm(const SweepPlan *plan, const Experiment *experiment
     SlurmRequest request = *plan->slurm;
     request.tasks = MIN(request.tasks, trial_count);
     g_autoptr(GError) failure = NULL;
+    guint earlier_writers = journal_writers(journal);
     slurm_run(&request, plan->folder, &failure);
     if (!journal_refresh(journal, error))
         return FALSE;
     guint missing = shard_count_in_state(WHOLE_SWEEP, experiment, journal, TRIAL_MISSING);
+    if (failure && missing == 0 && journal_writers(journal) == earlier_writers)
+        return fail_run(error, "%s\nThe trials that failed earlier were not run again",
+                        failure->message);
     return missing == 0 ||
            fail_run(error, "%s\n%u of %u trials are missing; the same command runs the rest",
                     failure ? failure->message : "the tasks ended, but not all trials reached here",

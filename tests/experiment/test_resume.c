@@ -200,6 +200,24 @@ static void test_failed_trials(void)
     }
 }
 
+static void test_latest_error_is_shown(void)
+{
+    const char *policy =
+        scratch_file("broken.lua", "return { about = '', score = function() error('fresh') end }");
+    const char *folder = scratch_path("retried");
+    g_autofree char *sweep = g_strdup_printf("slicesim sweep %s --gpus 4 --policies %s --out %s",
+                                             sweep_trace(), policy, folder);
+    /* Many old attempts, so that the order of the listing cannot pass for their age. */
+    g_autofree char *line =
+        g_strdup_printf("! %s 2>/dev/null; for old in %s/trials/*; do sed -i s/fresh/stale/ $old; "
+                        "for n in 1 2 3 4 5 6 7 8; do cp $old $old.$n; done; done; "
+                        "touch -d yesterday %s/trials/*; %s",
+                        sweep, folder, folder, sweep);
+    g_autoptr(ProgramRun) run = shell_finish(shell_start(".", line));
+    g_assert_cmpint(run->status, ==, 1);
+    assert_matches(run->err, "*broken.lua:1: fresh*");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -213,5 +231,6 @@ int main(int argc, char **argv)
     g_test_add_func("/resume/pinned-preset", test_pinned_preset_is_another_trace);
     g_test_add_func("/resume/others-files-are-safe", test_others_files_are_safe);
     g_test_add_func("/resume/failed-trials", test_failed_trials);
+    g_test_add_func("/resume/latest-error-is-shown", test_latest_error_is_shown);
     return g_test_run();
 }

@@ -89,6 +89,10 @@ static void test_failed_trial(void)
                     policy, scratch_path("failed"));
     g_assert_cmpint(run->status, ==, 1);
     assert_matches(run->err, "*a $(b).lua:1: no luck*1 of the sweep's 2 trials failed*");
+    program_refuses(1, "sbatch*were not run again",
+                    "sweep %s --gpus 4 --policies 'exclusive,%s' --out %s --slurm -- "
+                    "--partition=absent",
+                    sweep_trace(), policy, scratch_path("failed"));
 }
 
 int main(int argc, char **argv)
