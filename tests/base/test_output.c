@@ -8,12 +8,6 @@
 #include "base/error.h"
 #include "support/files.h"
 
-static void expect_text(const char *path, const char *expected)
-{
-    g_autofree char *text = file_text(path);
-    g_assert_cmpstr(text, ==, expected);
-}
-
 static void test_whole_or_not_at_all(void)
 {
     const char *folder = scratch_path("empty");
@@ -28,9 +22,9 @@ static void test_whole_or_not_at_all(void)
     g_autoptr(Output) output = output_open(path, NULL);
     output_write(output, "new", 3);
     g_assert_true(output_flush(output, NULL));
-    expect_text(path, "old");
+    assert_file_text(path, "old");
     g_assert_true(output_commit(output, NULL));
-    expect_text(path, "new");
+    assert_file_text(path, "new");
 }
 
 static void test_keeps_links_and_permissions(void)
@@ -44,7 +38,7 @@ static void test_keeps_links_and_permissions(void)
     g_assert_cmpint(stat(path, &file), ==, 0);
     g_assert_cmpuint(file.st_mode & ACCESSPERMS, ==, 0600);
     g_assert_true(g_file_test(link, G_FILE_TEST_IS_SYMLINK));
-    expect_text(path, "new");
+    assert_file_text(path, "new");
     g_assert_true(output_same_file(path, link));
 }
 
@@ -80,7 +74,7 @@ static void test_failed_write_keeps_the_old_file(void)
     setrlimit(RLIMIT_FSIZE, &usual);
     g_assert_false(saved);
     g_assert_error(error, SIM_ERROR, SIM_ERROR_RUN);
-    expect_text(path, "old");
+    assert_file_text(path, "old");
 }
 
 int main(int argc, char **argv)

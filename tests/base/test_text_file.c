@@ -5,14 +5,7 @@
 #include "base/error.h"
 #include "support/files.h"
 
-#define FILE_OF(literal) file_of(literal, sizeof(literal) - 1)
-
-static const char *file_of(const char *bytes, gssize length)
-{
-    const char *path = scratch_path("text");
-    g_assert_true(g_file_set_contents(path, bytes, length, NULL));
-    return path;
-}
+#define FILE_OF(literal) scratch_bytes("text", literal, sizeof(literal) - 1)
 
 static void expect_text(const char *path, const char *expected)
 {
@@ -49,8 +42,8 @@ static void test_size_limit(void)
 {
     enum { MIB = 1 << 20 };
     g_autofree char *text = g_strnfill(MIB + 1, 'x');
-    expect_text(file_of(text, MIB), text + 1);
-    expect_refusal(file_of(text, MIB + 1), "limit of 1 MiB");
+    expect_text(scratch_bytes("text", text, MIB), text + 1);
+    expect_refusal(scratch_bytes("text", text, MIB + 1), "limit of 1 MiB");
     expect_refusal("/dev/zero", "limit of 1 MiB");
 }
 

@@ -1,5 +1,4 @@
 /* The `pack` command. Expected plans are worked out from the A100's table of starts. */
-#include <glib/gstdio.h>
 #include <string.h>
 
 #include "support/files.h"
@@ -10,7 +9,6 @@ static const char *snapshot(guint gpus, const char *running, const char *new)
 {
     g_autofree char *text = g_strdup_printf(
         "{'gpu': 'a100-80gb', 'gpus': %u, 'running': [%s], 'new': [%s]}", gpus, running, new);
-    g_remove(scratch_path("state.json"));
     return scratch_file("state.json", g_strdelimit(text, "'", '"'));
 }
 

@@ -3,6 +3,7 @@
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static char *scratch_folder;
 
@@ -33,11 +34,17 @@ const char *scratch_path(const char *name)
     return path_within(scratch_folder, name);
 }
 
-const char *scratch_file(const char *name, const char *text)
+const char *scratch_bytes(const char *name, const void *bytes, gsize length)
 {
     const char *path = scratch_path(name);
-    g_assert_true(g_file_set_contents(path, text, -1, NULL));
+    remove(path); /* GLib waits for the disk when it replaces a file. */
+    g_assert_true(g_file_set_contents(path, bytes, (gssize)length, NULL));
     return path;
+}
+
+const char *scratch_file(const char *name, const char *text)
+{
+    return scratch_bytes(name, text, strlen(text));
 }
 
 char *file_text(const char *path)
@@ -47,6 +54,12 @@ char *file_text(const char *path)
     g_file_get_contents(path, &text, NULL, &error);
     g_assert_no_error(error);
     return text;
+}
+
+void assert_file_text(const char *path, const char *expected)
+{
+    g_autofree char *text = file_text(path);
+    g_assert_cmpstr(text, ==, expected);
 }
 
 const char *outside_data(const char *name)

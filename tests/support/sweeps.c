@@ -16,8 +16,7 @@ void assert_same_tables(const char *folder, const char *other_folder)
     const char *names[] = {"trials.csv", "summary.csv", "rankings.csv"};
     for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autofree char *text = file_text(path_within(folder, names[i]));
-        g_autofree char *other_text = file_text(path_within(other_folder, names[i]));
-        g_assert_cmpstr(text, ==, other_text);
+        assert_file_text(path_within(other_folder, names[i]), text);
     }
 }
 

@@ -76,8 +76,7 @@ static void test_convert_refusals(void)
         scratch_file("bad.csv", "job_id,submit_s,duration_s,gpus\na,0,1,1\nb,0,1,x\n");
     const char *earlier = scratch_file("earlier.csv", "kept");
     program_refuses(2, "bad.csv:3: gpus (column 4)", "trace convert %s --out %s", bad, earlier);
-    g_autofree char *text = file_text(earlier);
-    g_assert_cmpstr(text, ==, "kept");
+    assert_file_text(earlier, "kept");
     program_refuses(2, "--out would overwrite", "trace convert %s --out %s", bad, bad);
     program_refuses(2, "unknown --format 'filly'; did you mean 'philly'",
                     "trace convert %s --format filly", bad);

@@ -23,9 +23,7 @@ static void assert_reads_as_clean(const char *path)
 
 static const char *save_bytes(const void *bytes, gsize length)
 {
-    const char *path = scratch_path("saved.bin");
-    g_assert_true(g_file_set_contents(path, bytes, (gssize)length, NULL));
-    return path;
+    return scratch_bytes("saved.bin", bytes, length);
 }
 
 static void test_layouts(void)
