@@ -2,9 +2,9 @@
  * code with the planner or with its geometry. */
 #include <string.h>
 
-#include "model/catalog.h"
 #include "plan/plan_output.h"
 #include "support/program.h"
+#include "support/replay.h"
 
 enum { MAX_GPUS = 24, MAX_ITEMS = 256, METHODS = METHOD_MIP + 1 };
 
@@ -242,8 +242,9 @@ static void offer(World *world, GRand *random, gboolean with_media, gboolean run
 }
 
 /* Successive seeds go round every GPU that has MIG. */
-static World deal(const Catalog *catalog, guint seed, guint gpu_count, guint offers)
+static World deal(guint seed, guint gpu_count, guint offers)
 {
+    const Catalog *catalog = test_catalog();
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     World world = {.gpu_count = gpu_count};
     for (guint i = seed; !world.gpu || world.gpu->profile_count == 0; i++)
@@ -279,11 +280,10 @@ static guint64 check_methods(const World *world, Goal goal, guint *stops)
 
 static void plans_are_legal_and_can_be_carried_out(void)
 {
-    g_autoptr(Catalog) catalog = catalog_load((const char *[]){NULL}, NULL);
     guint stops = 0;
     for (guint seed = 0; seed < 72; seed++) {
         guint gpu_count = 1 + seed % MAX_GPUS;
-        World world = deal(catalog, seed, gpu_count, gpu_count * (1 + seed % 5));
+        World world = deal(seed, gpu_count, gpu_count * (1 + seed % 5));
         for (Goal goal = 0; goal_names[goal]; goal++)
             check_methods(&world, goal, &stops);
     }
@@ -292,11 +292,10 @@ static void plans_are_legal_and_can_be_carried_out(void)
 
 static void mip_equals_exhaustive_search(void)
 {
-    g_autoptr(Catalog) catalog = catalog_load((const char *[]){NULL}, NULL);
     guint stops = 0;
     for (guint seed = 0; seed < 90; seed++) {
         guint gpu_count = 1 + seed / 30;
-        World world = deal(catalog, seed, gpu_count, 8 - gpu_count);
+        World world = deal(seed, gpu_count, 8 - gpu_count);
         for (Goal goal = 0; goal_names[goal]; goal++)
             g_assert_cmpuint(check_methods(&world, goal, &stops), ==, best_rank(world, goal));
     }

@@ -1,13 +1,12 @@
 #include <string.h>
 
+#include "support/replay.h"
 #include "support/traces.h"
 #include "trace/job_list.h"
 
 #define HEADER "job_id,submit_s,duration_s,gpus\n"
 
 enum { POOL_GPUS = 4 };
-
-static Catalog *catalog;
 
 /* `settings` is "window=1d: load=2", as the options would be given. */
 static JobList *try_list(const Trace *trace, const char *settings, GError **error)
@@ -21,8 +20,8 @@ static JobList *try_list(const Trace *trace, const char *settings, GError **erro
         if (!setting_parse(setting_find(groups, pair[0], &values), pair[1], &options, error))
             return NULL;
     }
-    g_autoptr(JobList) list = job_list_new(trace, &options, catalog, error);
-    const GpuModel *gpu = catalog_find_gpu(catalog, "gh200-96gb", NULL);
+    g_autoptr(JobList) list = job_list_new(trace, &options, test_catalog(), error);
+    const GpuModel *gpu = test_gpu("gh200-96gb");
     return list && job_list_fit_to(list, gpu, POOL_GPUS, error) ? g_steal_pointer(&list) : NULL;
 }
 
@@ -85,8 +84,8 @@ static void test_footprints(void)
                       "half,0,1,0.5,llama3-fp16,,\ngiven,0,1,0.05,llama3-fp16,40,\n"
                       "matched,0,1,1,,3,0.02\n",
                       NULL);
-    double app_gib = catalog_find_app(catalog, "llama3-fp16", NULL)->mem_gib;
-    double gpu_gib = catalog_find_gpu(catalog, "gh200-96gb", NULL)->mem_gib;
+    double app_gib = catalog_find_app(test_catalog(), "llama3-fp16", NULL)->mem_gib;
+    double gpu_gib = test_gpu("gh200-96gb")->mem_gib;
     const double expected_gib[] = {app_gib, 0.05 * gpu_gib, app_gib, 40, 3};
     g_autoptr(JobList) list = list_of(trace, "mem-scale=2");
     for (guint i = 0; i < G_N_ELEMENTS(expected_gib); i++) {
@@ -208,7 +207,6 @@ static void test_refusals(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    catalog = catalog_load((const char *[]){NULL}, NULL);
     g_test_add_func("/job-list/window-and-clipping", test_window_and_clipping);
     g_test_add_func("/job-list/load", test_load);
     g_test_add_func("/job-list/footprints", test_footprints);
@@ -217,7 +215,5 @@ int main(int argc, char **argv)
     g_test_add_func("/job-list/resample", test_resample);
     g_test_add_func("/job-list/suggested-pool", test_suggested_pool);
     g_test_add_func("/job-list/refusals", test_refusals);
-    int status = g_test_run();
-    catalog_free(catalog);
-    return status;
+    return g_test_run();
 }

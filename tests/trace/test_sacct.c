@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "model/catalog.h"
+#include "support/replay.h"
 #include "support/traces.h"
 
 #define SAMPLES "tests/trace/samples/"
@@ -97,7 +97,7 @@ static void test_gpu_type(void)
 /* A job that held a MIG instance must fit that profile again, on every GPU that has it. */
 static void test_mig_jobs_fit_their_profile(void)
 {
-    g_autoptr(Catalog) catalog = catalog_load((const char *[]){NULL}, NULL);
+    const Catalog *catalog = test_catalog();
     for (guint type = 0; type < catalog_gpu_count(catalog); type++) {
         const GpuModel *gpu = catalog_gpu(catalog, type);
         for (const MigProfile *profile = gpu->profiles;

@@ -4,11 +4,12 @@
 
 #include <math.h>
 
-#include "model/catalog.h"
 #include "model/option.h"
 #include "support/files.h"
 #include "support/program.h"
+#include "support/replay.h"
 
+#define GPU "gh200-96gb"
 #define assert_near(root, path, expected)                                                          \
     g_assert_cmpfloat_with_epsilon(json_real_at(root, path), expected,                             \
                                    1e-7 * fabs(expected) + 1e-12)
@@ -23,23 +24,16 @@ static const char FIVE_JOBS[] =
     "d,160,4,1,5,bob,lammps,\n"
     "e,170,10,4,,,hotspot,170\n";
 
-typedef struct {
-    Option option;
-    GpuModel gpu;
-    double footprint_gib;
-} Predicted;
-
-static Predicted predicted(const char *app_name, const char *placement_text, guint copies)
+static Option predicted(const char *app_name, const char *placement_text, guint copies)
 {
-    g_autoptr(Catalog) catalog = catalog_load((const char *[]){NULL}, NULL);
-    const GpuModel *gpu = catalog_find_gpu(catalog, "gh200-96gb", NULL);
-    Workload workload = workload_of_app(catalog_find_app(catalog, app_name, NULL));
+    const GpuModel *gpu = test_gpu(GPU);
+    Workload workload = workload_of_app(catalog_find_app(test_catalog(), app_name, NULL));
     Placement placement;
     g_assert_true(placement_parse(gpu, placement_text, &placement, NULL));
-    Predicted found = {.gpu = *gpu, .footprint_gib = workload.mem_gib};
-    g_assert_true(option_evaluate(&found.option, gpu, &(GpuSupply){gpu->default_cap_w}, &workload,
+    Option option;
+    g_assert_true(option_evaluate(&option, gpu, &(GpuSupply){gpu->default_cap_w}, &workload,
                                   &placement, copies, NULL));
-    return found;
+    return option;
 }
 
 static cJSON *run_five_jobs(const char *options)
@@ -98,23 +92,23 @@ static void test_real_waits(void)
 
 static void test_energy_and_shares(void)
 {
-    Predicted alone = predicted("lammps", "full", 1);
+    Option alone = predicted("lammps", "full", 1);
     g_autoptr(cJSON) result = run_five_jobs("");
-    double jobs_kwh = 504 * alone.option.power_w / 3.6e6;
-    double idle_kwh = 204 * alone.gpu.idle_w / 3.6e6;
+    double jobs_kwh = 504 * alone.power_w / 3.6e6;
+    double idle_kwh = 204 * test_gpu(GPU)->idle_w / 3.6e6;
     assert_near(result, "energy_kwh.jobs", jobs_kwh);
     assert_near(result, "energy_kwh.idle", idle_kwh);
     assert_near(result, "energy_kwh.host", 0.0);
     assert_near(result, "energy_kwh.total", jobs_kwh + idle_kwh);
-    assert_near(result, "peak_power_w", 2 * alone.option.power_w);
+    assert_near(result, "peak_power_w", 2 * alone.power_w);
 
     double held = 504 / 708.0;
-    assert_near(result, "sm.used", held * alone.option.occupancy);
-    assert_near(result, "sm.wasted", held * (1 - alone.option.occupancy));
+    assert_near(result, "sm.used", held * alone.occupancy);
+    assert_near(result, "sm.wasted", held * (1 - alone.occupancy));
     assert_near(result, "sm.stranded", 0.0);
     assert_near(result, "sm.idle", 1 - held);
-    assert_near(result, "memory.used", held * (1 - alone.option.mem_waste));
-    assert_near(result, "memory.wasted", held * alone.option.mem_waste);
+    assert_near(result, "memory.used", held * (1 - alone.mem_waste));
+    assert_near(result, "memory.wasted", held * alone.mem_waste);
     assert_near(result, "memory.stranded", 0.0);
     assert_near(result, "memory.idle", 1 - held);
 }
@@ -138,14 +132,14 @@ static void test_groups(void)
 /* From 150 to 170, c and d are submitted, a and b hold both GPUs, and nothing finishes. */
 static void test_score_window(void)
 {
-    Predicted alone = predicted("lammps", "full", 1);
+    Option alone = predicted("lammps", "full", 1);
     g_autoptr(cJSON) result = run_five_jobs("--score-window 150:170");
     assert_near(result, "jobs.completed", 2.0);
     assert_near(result, "jobs.rejected", 0.0);
     assert_near(result, "wait_s.mean", 270.0);
     assert_near(result, "makespan_s", 20.0);
     assert_near(result, "throughput_jobs_per_h", 0.0);
-    assert_near(result, "energy_kwh.total", 40 * alone.option.power_w / 3.6e6);
+    assert_near(result, "energy_kwh.total", 40 * alone.power_w / 3.6e6);
     assert_near(result, "sm.idle", 0.0);
 
     /* Submits span 100 to 170, and 100% takes in the last of them. */
@@ -170,20 +164,21 @@ static const char *seven_copies(const char *app)
 
 static void test_shared_gpu(void)
 {
-    Predicted seven = predicted("llmc-tinystories", "1g.12gb", 7);
-    g_assert_true(seven.option.throttled);
+    Option seven = predicted("llmc-tinystories", "1g.12gb", 7);
+    g_assert_true(seven.throttled);
     g_autoptr(cJSON) result =
         program_json("run %s --gpus 1 --policy fixed --set placement=1g.12gb --json",
                      seven_copies("llmc-tinystories"));
-    double dilation = 1 / seven.option.speed;
-    assert_near(result, "normalized_throughput", seven.option.throughput);
+    double dilation = 1 / seven.speed;
+    assert_near(result, "normalized_throughput", seven.throughput);
     assert_near(result, "dilation.mean", dilation);
     assert_near(result, "slowdown.p50", dilation);
     assert_near(result, "by_size.1.dilation.max", dilation);
-    assert_near(result, "energy_kwh.jobs", 1000 * dilation * seven.option.power_w / 3.6e6);
+    assert_near(result, "energy_kwh.jobs", 1000 * dilation * seven.power_w / 3.6e6);
     assert_near(result, "throttled_fraction", 1.0);
     assert_near(result, "shared_throttled_fraction", 1.0);
-    assert_near(result, "sm.stranded", 1 - 7.0 * seven.gpu.profiles[0].sms / seven.gpu.sms);
+    const GpuModel *gpu = test_gpu(GPU);
+    assert_near(result, "sm.stranded", 1 - 7.0 * gpu->profiles[0].sms / gpu->sms);
     /* The job that asked for 999 s would have overrun on any placement. */
     assert_near(result, "jobs.over_limit", 2.0);
 }
