@@ -1,6 +1,9 @@
 /* Follows the pages as a reader would. A listing that starts with a file's name in a comment is
  * saved, one marked `sh` is run, and one marked `text` after it must be in what that printed. */
-#include "measure/stand_in.h"
+#include <glib/gstdio.h>
+
+#include "support/files.h"
+#include "support/scene.h"
 #include "support/shell.h"
 
 /* Building and installing are tested elsewhere, so `make` only looks for its targets. */
@@ -13,8 +16,7 @@ static void save_if_named(const char *folder, const char *listing)
     g_auto(GStrv) parts = g_regex_split_simple("\\A(?:--|#) (\\S+\\.\\w+)\\n", listing, 0, 0);
     if (g_strv_length(parts) < 2)
         return;
-    g_autofree char *path = g_build_filename(folder, parts[1], NULL);
-    g_assert_true(g_file_set_contents(path, listing, -1, NULL));
+    g_assert_true(g_file_set_contents(path_within(folder, parts[1]), listing, -1, NULL));
 }
 
 static void follow(const char *page, const char *folder)

@@ -1,5 +1,6 @@
 /* When the GPU is changed, and that it is always put back. */
-#include "measure/stand_in.h"
+#include "support/program.h"
+#include "support/scene.h"
 
 #define CHANGE MEASURE "--reconfigure "
 
@@ -7,8 +8,8 @@ static void cuts_caps_and_restores(void)
 {
     const char *out = scene_new();
     g_autofree char *found = scene_ask(SCENE_STATE);
-    assert_runs(CHANGE "--placements 3g.40gb,full --copies 2,7 --power-cap 400,700 -- gpu-job",
-                out);
+    program_succeeds(CHANGE "--placements 3g.40gb,full --copies 2,7 --power-cap 400,700 -- gpu-job",
+                     out);
     assert_scene(CELLS("3-5"), "3g.40gb,2,400|3g.40gb,2,700|full,1,400|full,1,700");
     assert_scene("grep 400W runs | sort | cut -d' ' -f4", "3g.40gb#13|3g.40gb#9|full#0");
     assert_scene(SCENE_STATE, found);
@@ -29,7 +30,7 @@ static void restores_starts_and_compute_instances(void)
 {
     const char *out = scene_with_odd_instances();
     g_autofree char *found = scene_ask(SCENE_STATE);
-    assert_runs(CHANGE "--placements 1c.7g.80gb,full --copies 2 -- gpu-job", out);
+    program_succeeds(CHANGE "--placements 1c.7g.80gb,full --copies 2 -- gpu-job", out);
     assert_scene("cut -d' ' -f4,7 runs", "1c.7g.80gb#13 39.625|1c.7g.80gb#13 39.625|full#0 79.65");
     assert_scene(SCENE_STATE, found);
 }
@@ -38,7 +39,7 @@ static void runs_mps_clients(void)
 {
     const char *out = scene_new();
     g_autofree char *found = scene_ask(SCENE_STATE);
-    assert_runs(CHANGE "--placements mps:25,timeslice,3g.40gb/mps --copies 2 -- gpu-job", out);
+    program_succeeds(CHANGE "--placements mps:25,timeslice,3g.40gb/mps --copies 2 -- gpu-job", out);
     assert_scene("cut -d' ' -f4,5 runs | sed 's/#[0-9]*//' | uniq",
                  "full mps:25|full direct|3g.40gb mps");
     assert_scene(SCENE_STATE, found);
@@ -48,7 +49,7 @@ static void uses_a_running_daemon_and_leaves_it(void)
 {
     const char *out = scene_new();
     assert_scene("nvidia-cuda-mps-control -d; ls daemon", "default-pipes");
-    assert_runs(MEASURE "--placements mps:50,full -- gpu-job", out);
+    program_succeeds(MEASURE "--placements mps:50,full -- gpu-job", out);
     assert_scene("cut -d' ' -f5 runs; ls daemon", "mps:50|direct|default-pipes");
 }
 
@@ -174,12 +175,12 @@ static void identifies_the_gpu(void)
 {
     const char *out = scene_new();
     scene_set("product", "NVIDIA H100 PCIe");
-    assert_runs(MEASURE "--placements full -- true", out);
+    program_succeeds(MEASURE "--placements full -- true", out);
     scene_set("product", "NVIDIA A100-SXM4-80GB");
-    assert_runs(MEASURE "--placements full -- true", out);
+    program_succeeds(MEASURE "--placements full -- true", out);
     scene_set("product", "NVIDIA Z9");
     program_refuses(2, "Z9*--gpu", MEASURE "--placements full -- true", out);
-    assert_runs(MEASURE "--gpu h100-80gb --placements full -- true", out);
+    program_succeeds(MEASURE "--gpu h100-80gb --placements full -- true", out);
     assert_scene(CELLS("2"), "h100-pcie-80gb|a100-80gb|h100-80gb");
 }
 

@@ -1,12 +1,14 @@
 /* What the command is given, and what is recorded of it. */
-#include "measure/stand_in.h"
+#include "support/files.h"
+#include "support/program.h"
+#include "support/scene.h"
 
 #define ELAPSED "--metric 'elapsed: (\\d+)' "
 
 static void records_wall_time_and_readings(void)
 {
     const char *out = scene_new();
-    assert_runs(MEASURE "--placements full -- gpu-job sh -c 'await-samples; sleep 0.6'", out);
+    program_succeeds(MEASURE "--placements full -- gpu-job sh -c 'await-samples; sleep 0.6'", out);
     assert_scene(CELLS("1-6,8,10-14,16"), "job,h100-80gb,full,1,700,,,1980,0.42,0.25,2,wall,1");
     g_autofree char *seconds = scene_ask(CELLS("7"));
     g_assert_cmpfloat(g_ascii_strtod(seconds, NULL), >=, 0.6);
@@ -16,8 +18,8 @@ static void records_wall_time_and_readings(void)
 static void metric_leaves_out_start_up(void)
 {
     const char *out = scene_new();
-    assert_runs(MEASURE ELAPSED "--placements full -- sh -c 'await-samples; gpu-job await-samples'",
-                out);
+    program_succeeds(
+        MEASURE ELAPSED "--placements full -- sh -c 'await-samples; gpu-job await-samples'", out);
     assert_scene(CELLS("7,9,14"), "10,150,metric");
 }
 
@@ -58,8 +60,8 @@ static void reads_units_as_printed(void)
         {"'score (.*)' --metric-unit rate", "score 7", ",7"},
     };
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
-        assert_runs(MEASURE "--placements full --metric %s -- printf '%s'", scene_new(),
-                    cases[i].options, cases[i].output);
+        program_succeeds(MEASURE "--placements full --metric %s -- printf '%s'", scene_new(),
+                         cases[i].options, cases[i].output);
         assert_scene(CELLS("7,8"), cases[i].cells);
     }
 }
@@ -102,7 +104,7 @@ static void measures_existing_instances_without_root(void)
 {
     const char *out = scene_new_cut();
     scene_set("user", "");
-    assert_runs(MEASURE ELAPSED "--placements existing --copies 1,2 -- gpu-job", out);
+    program_succeeds(MEASURE ELAPSED "--placements existing --copies 1,2 -- gpu-job", out);
     assert_scene(CELLS("3,4,7"), "3g.40gb,1,19.6|2g.20gb,1,35|1g.10gb,1,68|1g.10gb,2,68");
     assert_scene("grep /2 runs | sort", "1g.10gb 0/2 on 1g.10gb#7 direct 700W 9.75 none|"
                                         "1g.10gb 1/2 on 1g.10gb#8 direct 700W 9.75 none");
@@ -114,7 +116,7 @@ static void keeps_to_its_allocation(void)
     const char *out = scene_new_cut();
     scene_set("second-gpu", "");
     g_setenv("CUDA_VISIBLE_DEVICES", "MIG-00000008-0000-0000-0000-000000000000", TRUE);
-    assert_runs(MEASURE "--placements existing -- gpu-job", out);
+    program_succeeds(MEASURE "--placements existing -- gpu-job", out);
     assert_scene("cut -d' ' -f4 runs", "1g.10gb#8");
     program_refuses(1, "only part of GPU 1", MEASURE "--placements full --reconfigure -- true",
                     out);
@@ -128,12 +130,12 @@ static void leaves_out_power_beside_strangers(void)
 {
     const char *out = scene_new_cut();
     scene_set("process/999999991", "2 ./burn 7484 300");
-    assert_runs(MEASURE "--placements existing -- gpu-job await-samples", out);
+    program_succeeds(MEASURE "--placements existing -- gpu-job await-samples", out);
     assert_scene(CELLS("3,9,10"), "2g.20gb,,|1g.10gb,,");
 
     out = scene_new_cut();
     scene_set("hidden", "7484");
-    assert_runs(MEASURE "--placements 2g.20gb -- gpu-job await-samples", out);
+    program_succeeds(MEASURE "--placements 2g.20gb -- gpu-job await-samples", out);
     assert_scene(CELLS("3,9"), "2g.20gb,");
 }
 
@@ -143,14 +145,14 @@ static void leaves_out_power_beside_strangers(void)
 
 static void notices_a_passing_stranger(void)
 {
-    assert_runs(MEASURE "--placements 2g.20gb -- " VISIT("burn"), scene_new_cut());
+    program_succeeds(MEASURE "--placements 2g.20gb -- " VISIT("burn"), scene_new_cut());
     assert_scene(CELLS("3,9"), "2g.20gb,");
     program_refuses(1, "trial is void", MEASURE "--placements full -- " VISIT("burn"), scene_new());
 }
 
 static void knows_its_own_process_in_a_container(void)
 {
-    assert_runs(MEASURE "--placements full -- " VISIT("[Not~Found]"), scene_new());
+    program_succeeds(MEASURE "--placements full -- " VISIT("[Not~Found]"), scene_new());
     g_autofree char *watts = scene_ask(CELLS("9"));
     g_assert_cmpfloat(g_ascii_strtod(watts, NULL), >, 70);
 }
@@ -159,20 +161,20 @@ static void leaves_empty_what_the_driver_lacks(void)
 {
     const char *out = scene_new();
     scene_set("old-driver", "");
-    assert_runs(MEASURE ELAPSED "--placements full -- gpu-job await-samples", out);
+    program_succeeds(MEASURE ELAPSED "--placements full -- gpu-job await-samples", out);
     assert_scene(CELLS("5,9,11,12"), "700,150,,");
 
     out = scene_new();
     scene_set("no-power", "");
-    assert_runs(MEASURE "--placements full -- gpu-job await-samples", out);
+    program_succeeds(MEASURE "--placements full -- gpu-job await-samples", out);
     assert_scene(CELLS("5,9,10"), ",,1980");
 }
 
 static void tells_the_command_what_to_offload(void)
 {
-    assert_runs(MEASURE
-                "--placements 1g.10gb+offload:copy --offload-gib 1.5,3 -- gpu-job await-samples",
-                scene_new_cut());
+    program_succeeds(
+        MEASURE "--placements 1g.10gb+offload:copy --offload-gib 1.5,3 -- gpu-job await-samples",
+        scene_new_cut());
     assert_scene("cut -d' ' -f7- runs", "9.75 copy 1.5|9.75 copy 3");
     assert_scene(CELLS("3,6,13"), "1g.10gb+offload:copy,1.5,3.5|1g.10gb+offload:copy,3,5");
 }
@@ -194,7 +196,7 @@ static void reads_real_listings(void)
         scene_set("capture", prefix);
         scene_set("memory", cases[i][1]);
         scene_set("process/999999991", "2 ./burn 7484 300");
-        assert_runs(MEASURE "--placements existing -- true", out);
+        program_succeeds(MEASURE "--placements existing -- true", out);
         assert_scene(CELLS("2,3,9"), cases[i][2]);
     }
 }
@@ -202,8 +204,8 @@ static void reads_real_listings(void)
 static void uses_no_shell(void)
 {
     const char *out = scene_new();
-    g_autofree char *odd_name = scene_path("a b;$(c)*");
-    assert_runs(MEASURE "--placements full -- touch '%s'", out, odd_name);
+    const char *odd_name = scene_path("a b;$(c)*");
+    program_succeeds(MEASURE "--placements full -- touch '%s'", out, odd_name);
     g_assert_true(g_file_test(odd_name, G_FILE_TEST_EXISTS));
     program_refuses(2, "no such program", MEASURE "--placements full -- 'true; true'", out);
 }
@@ -212,13 +214,13 @@ static void warms_up_and_resumes(void)
 {
     const char *out = scene_new();
     const char *odd_app = "--app '=a,\"b\"' --placements full,full";
-    assert_runs("measure %s --out %s -- gpu-job", odd_app, out);
+    program_succeeds("measure %s --out %s -- gpu-job", odd_app, out);
     assert_scene("wc -l <runs; wc -l <out.csv", "4|4");
-    assert_runs("measure %s --out %s -- gpu-job", odd_app, out);
+    program_succeeds("measure %s --out %s -- gpu-job", odd_app, out);
     assert_scene("wc -l <runs; truncate -s -1 out.csv", "4");
-    assert_runs("measure %s --repeats 5 --out %s -- gpu-job", odd_app, out);
+    program_succeeds("measure %s --repeats 5 --out %s -- gpu-job", odd_app, out);
     assert_scene("wc -l <runs; wc -l <out.csv; truncate -s -30 out.csv", "7|6");
-    assert_runs("measure %s --repeats 5 --out %s -- gpu-job", odd_app, out);
+    program_succeeds("measure %s --repeats 5 --out %s -- gpu-job", odd_app, out);
     assert_scene("wc -l <runs; wc -l <out.csv; grep -c ',wall,GPU[-0-9]*,1$' out.csv", "9|6|5");
     program_refuses(2, "out.csv:2: timed_by", "measure %s " ELAPSED "--out %s -- gpu-job", odd_app,
                     out);

@@ -1,14 +1,16 @@
 /* measure, then calibrate, then run. The stand-in job takes 2 + 8 * 132 / SMs seconds. */
-#include "measure/stand_in.h"
+#include "support/files.h"
+#include "support/program.h"
+#include "support/scene.h"
 
 static void replays_with_what_it_measured(void)
 {
     const char *out = scene_new();
     const char *models = scratch_path("job.json");
-    assert_runs(MEASURE "--placements full,1g.10gb,3g.40gb --metric 'elapsed: (\\d+)' "
-                        "--reconfigure -- gpu-job await-samples",
-                out);
-    assert_runs("calibrate %s --out %s", out, models);
+    program_succeeds(MEASURE "--placements full,1g.10gb,3g.40gb --metric 'elapsed: (\\d+)' "
+                             "--reconfigure -- gpu-job await-samples",
+                     out);
+    program_succeeds("calibrate %s --out %s", out, models);
 
     const char *trace =
         scratch_file("one.csv", "job_id,submit_s,duration_s,gpus,app\na,0,100,1,job\n");

@@ -36,14 +36,28 @@ ProgramRun *program_run(const char *format, ...)
     return run;
 }
 
+static void assert_success(const ProgramRun *run)
+{
+    if (run->status != 0)
+        g_error("exit status %d: %s", run->status, run->err);
+}
+
+void program_succeeds(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autoptr(ProgramRun) run = run_formatted(format, values);
+    va_end(values);
+    assert_success(run);
+}
+
 cJSON *program_json(const char *format, ...)
 {
     va_list values;
     va_start(values, format);
     g_autoptr(ProgramRun) run = run_formatted(format, values);
     va_end(values);
-    if (run->status != 0)
-        g_error("exit status %d: %s", run->status, run->err);
+    assert_success(run);
     g_autoptr(GError) error = NULL;
     cJSON *result = json_parse(run->out, "standard output", &error);
     g_assert_no_error(error);

@@ -13,6 +13,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProgramRun, program_run_free)
 
 /* Each formats the arguments and splits them as a shell would, without running one. */
 ProgramRun *program_run(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Asserts success. */
+void program_succeeds(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Asserts success, and parses standard output. */
 cJSON *program_json(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Asserts the exit status, an empty standard output, and that standard error has `message` in it,

@@ -60,9 +60,7 @@ static void test_poisson(void)
 static void test_file_equals_preset(void)
 {
     const char *path = scratch_path("campus.csv");
-    g_autoptr(ProgramRun) run =
-        program_run("trace generate --preset campus --jobs 500 --seed 7 --out %s", path);
-    g_assert_cmpint(run->status, ==, 0);
+    program_succeeds("trace generate --preset campus --jobs 500 --seed 7 --out %s", path);
     g_autoptr(Trace) file = trace_of_file(path, NULL);
     g_autoptr(Trace) fixed =
         trace_read_seeded("preset:campus@jobs=500@seed=7", &(TraceReadOptions){0}, 3, NULL);
