@@ -7,8 +7,8 @@ static void replays_with_what_it_measured(void)
 {
     const char *out = scene_new();
     const char *models = scratch_path("job.json");
-    program_succeeds(MEASURE "--placements full,1g.10gb,3g.40gb --metric 'elapsed: (\\d+)' "
-                             "--reconfigure -- gpu-job await-samples",
+    program_succeeds(MEASURE ELAPSED "--placements full,1g.10gb,3g.40gb "
+                                     "--reconfigure -- gpu-job await-samples",
                      out);
     program_succeeds("calibrate %s --out %s", out, models);
 

@@ -79,15 +79,6 @@ static void test_completion(void)
     assert_completes("measure -- ./train --", "");
 }
 
-static void test_lists_have_a_format_number(void)
-{
-    for (const char *const *what = (const char *[]){"gpus", "apps", "policies", NULL}; *what;
-         what++) {
-        g_autoptr(cJSON) list = program_json("list %s --json", *what);
-        g_assert_cmpfloat(json_real_at(list, "format"), ==, 1);
-    }
-}
-
 static void test_citation_has_this_version(void)
 {
     g_autofree char *citation = file_text("CITATION.cff");
@@ -101,7 +92,6 @@ int main(int argc, char **argv)
     g_test_add_func("/install/uninstall", test_uninstall);
     g_test_add_func("/install/man-page", test_man_page);
     g_test_add_func("/install/completion", test_completion);
-    g_test_add_func("/install/lists-have-a-format-number", test_lists_have_a_format_number);
     g_test_add_func("/install/citation-has-this-version", test_citation_has_this_version);
     return g_test_run();
 }

@@ -4,6 +4,8 @@
 #include <glib.h>
 
 #define MEASURE "measure --app job --warmup 0 --repeats 1 --out %s "
+/* Reads the time that the stand-in gpu-job prints. */
+#define ELAPSED "--metric 'elapsed: (\\d+)' "
 
 /* An idle GPU with MIG off and a cap of 700 W, with the stand-ins first on PATH. Gives a path for
  * the measurements. */
