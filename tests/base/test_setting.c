@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "support/program.h"
 
 typedef struct {
     gboolean check;
@@ -75,7 +76,7 @@ static void test_refusals(void)
         g_autoptr(GError) error = NULL;
         g_assert_false(set(&values, cases[i][0], cases[i][1], &error));
         g_assert_error(error, SIM_ERROR, SIM_ERROR_INPUT);
-        g_assert_true(g_pattern_match_simple(cases[i][2], error->message));
+        assert_matches(error->message, cases[i][2]);
     }
 }
 

@@ -70,8 +70,7 @@ static void dry_run_only_prints(void)
     g_autoptr(ProgramRun) run =
         program_run(CHANGE "--dry-run --placements full,1g.10gb --copies 7 -- gpu-job 'a b'", out);
     g_assert_cmpint(run->status, ==, 0);
-    g_assert_true(g_pattern_match_simple(
-        "*h100-80gb*gpu-job 'a b'*full *none*1g.10gb x7 *MIG layout\n", run->out));
+    assert_matches(run->out, "*h100-80gb*gpu-job 'a b'*full *none*1g.10gb x7 *MIG layout\n");
     assert_scene(SCENE_CHANGES "; ls runs out.csv", "0");
 }
 

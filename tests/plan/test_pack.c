@@ -52,11 +52,11 @@ static void draws_before_and_after(void)
     const char *config = scratch_path("config.yaml");
     g_autoptr(ProgramRun) run =
         program_run("pack %s --goal compact --mig-parted %s --gpus-per-node 2", path, config);
-    g_assert_true(g_pattern_match_simple(
+    assert_matches(
+        run->out,
         "*2 before, 1 after; proved best*"
         "0  [4g.40gb           ]  .    .    .    .    [4g.40gb           ][3g.40gb           ]\n"
-        "*1 GPU stays empty*move *b *3g.40gb *GPU 1 at 0 *GPU 0 at 4\n",
-        run->out));
+        "*1 GPU stays empty*move *b *3g.40gb *GPU 1 at 0 *GPU 0 at 4\n");
     g_autofree char *yaml = file_text(config);
     g_assert_cmpstr(strstr(yaml, "version"), ==,
                     "version: v1\n"

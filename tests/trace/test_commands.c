@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "support/files.h"
-#include "support/program.h"
+#include "support/shell.h"
 
 #define SAMPLES "tests/trace/samples/"
 
@@ -57,17 +57,13 @@ static void test_stats_text(void)
 
 static void test_convert_from_standard_input(void)
 {
-    char *argv[] = {"sh", "-c", "gzip -c " SAMPLES "helios.csv | \"$SLICESIM\" trace convert -",
-                    NULL};
-    g_autofree char *out = NULL, *err = NULL;
-    int status = 0;
-    g_assert_true(
-        g_spawn_sync(NULL, argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &err, &status, NULL));
-    g_assert_cmpint(status, ==, 0);
-    g_assert_cmpstr(out, ==,
+    g_autoptr(ProgramRun) run =
+        shell_finish(shell_start(".", "gzip -c " SAMPLES "helios.csv | slicesim trace convert -"));
+    g_assert_cmpint(run->status, ==, 0);
+    g_assert_cmpstr(run->out, ==,
                     "job_id,submit_s,duration_s,gpus,user,recorded_start_s,cpus\n11,0,100,4,ua,60,"
                     "16\n13,300,50,1,ub,300,4\n");
-    g_assert_cmpstr(err, ==, "Rows left out, of 3: 1 with no GPU.\n");
+    g_assert_cmpstr(run->err, ==, "Rows left out, of 3: 1 with no GPU.\n");
 }
 
 static void test_convert_refusals(void)

@@ -15,8 +15,7 @@ static const char *steady_trace(guint start_s, guint gap_s, const char *extra_ro
 static void assert_warnings(const cJSON *result, const char *pattern)
 {
     g_autofree char *warnings = cJSON_PrintUnformatted(json_at(result, "warnings"));
-    if (!g_pattern_match_simple(pattern, warnings))
-        g_error("expected the warnings %s; got %s", pattern, warnings);
+    assert_matches(warnings, pattern);
 }
 
 static void assert_run_warns(const char *trace, const char *options, const char *pattern)
